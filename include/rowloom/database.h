@@ -1,0 +1,108 @@
+// A database: tables of cells, and the log of their changes.
+
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "rowloom/clock.h"
+#include "rowloom/position.h"
+#include "rowloom/record.h"
+#include "rowloom/snapshot.h"
+#include "rowloom/table.h"
+
+namespace rowloom {
+
+enum class Durability {
+  // A write returns once it is on disk. Concurrent writes share one sync.
+  kSynced,
+  // A write survives a crash of the process, but the last ones may not survive that of the machine.
+  kMayLoseWritesOnPowerLoss,
+};
+
+struct DatabaseOptions {
+  bool create_if_missing = true;
+  Durability durability = Durability::kSynced;
+  // For the read cache. Write buffers take up to half as much again, and a load as much again.
+  size_t cache_bytes = size_t{256} << 20;
+  // The system's clock if empty.
+  Clock clock;
+};
+
+struct ColumnOptions {
+  std::string name;
+  std::vector<std::string> fields;
+};
+
+struct TableOptions {
+  // If empty, a new table gets one column, "main", with every field, and an existing table keeps
+  // its columns. Otherwise these columns and fields are added to those that the table has.
+  std::vector<ColumnOptions> columns;
+  // The 64-bit integer field that reads fill with the row's id. If empty, the field "id", where
+  // the type has such a one.
+  std::string id_field;
+};
+
+// A cheap, thread-safe handle. The database stays open until its last handle, table, column, view,
+// snapshot or follower is gone. One process at a time holds it.
+class Database {
+ public:
+  // Opens or creates the database in a folder. Unavailable if it is already held.
+  static absl::StatusOr<Database> Open(const std::filesystem::path& folder,
+                                       const DatabaseOptions& options = {});
+  // For unit tests. Its folder() is a temporary one.
+  static absl::StatusOr<Database> InMemory(const DatabaseOptions& options = {});
+
+  // Opens a table of the generated message type Row, creating or extending it as needed.
+  // FailedPrecondition if Row would misread what the table holds.
+  template <typename Row>
+  absl::StatusOr<Table<Row>> OpenTable(std::string_view name, const TableOptions& options = {}) {
+    return Typed<Row>(Declare(name, RecordType::Of(*Row::descriptor()), options));
+  }
+
+  // The same, for a type that is known only at run time.
+  absl::StatusOr<DynamicTable> OpenTable(std::string_view name, const RecordType& type,
+                                         const TableOptions& options = {}) {
+    return Typed<Record>(Declare(name, type, options));
+  }
+
+  // Opens an existing table with the type that it stores. NotFound if there is none.
+  absl::StatusOr<DynamicTable> OpenTable(std::string_view name) const;
+
+  std::vector<std::string> TableNames() const;
+
+  // The position of the last commit.
+  Position position() const;
+  Snapshot snapshot() const;
+
+  // The position with this sequence number in the database's history, for a number that a person
+  // typed. A program should keep the whole Position. OutOfRange if it is in the future.
+  absl::StatusOr<Position> PositionAt(uint64_t sequence) const;
+
+  // Followers keep their files in subfolders of it.
+  const std::filesystem::path& folder() const;
+
+ private:
+  friend class store::Access;
+
+  explicit Database(std::shared_ptr<store::Store> store) : store_(std::move(store)) {}
+
+  absl::StatusOr<TableHandle> Declare(std::string_view name, const RecordType& type,
+                                      const TableOptions& options);
+
+  template <typename Row>
+  static absl::StatusOr<Table<Row>> Typed(absl::StatusOr<TableHandle> table) {
+    if (!table.ok()) return table.status();
+    return Table<Row>(*std::move(table));
+  }
+
+  std::shared_ptr<store::Store> store_;
+};
+
+}  // namespace rowloom
