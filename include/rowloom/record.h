@@ -72,6 +72,8 @@ class RecordType {
   std::span<const Field> fields() const;
   // InvalidArgument, with a hint, if there is none.
   absl::StatusOr<const Field*> FindField(std::string_view name) const;
+  // Null if there is none.
+  const Field* FieldByNumber(int number) const;
   // The type of one of this type's kMessage fields.
   RecordType NestedType(const Field& field) const;
 
@@ -81,6 +83,8 @@ class RecordType {
   struct Data;
 
   RecordType(std::shared_ptr<Pool> pool, const google::protobuf::Descriptor& descriptor);
+
+  std::unique_ptr<google::protobuf::Message> NewMessage() const;
 
   std::shared_ptr<const Data> data_;
 };
@@ -99,7 +103,8 @@ class Record {
   const google::protobuf::Message& message() const { return *message_; }
   google::protobuf::Message& message() { return *message_; }
 
-  // A field's values: none if it is missing. Text stays valid until the record changes.
+  // A field's values: none if it is missing, though a field without presence always has one. Text
+  // stays valid until the record changes.
   absl::StatusOr<std::vector<Value>> GetAll(std::string_view field) const;
 
   // A single value, or nullopt if it is missing. T is the Value alternative of the field's kind.
@@ -122,6 +127,7 @@ class Record {
 
   RecordType type_;
   std::unique_ptr<google::protobuf::Message> message_;
+  mutable std::string scratch_;  // Protobuf flattens a Cord field into it.
 };
 
 }  // namespace rowloom

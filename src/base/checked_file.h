@@ -95,7 +95,7 @@ class CheckedFileWriter {
   absl::StatusOr<CheckedFile> Finish(Lifetime lifetime = Lifetime::kDurable);
 
  private:
-  void Flush(size_t size);
+  void Flush();
 
   Path path_;  // Empty when writing to memory.
   FileFormat format_{};

@@ -61,7 +61,7 @@ absl::StatusOr<std::vector<std::string>> ListFolder(const Path& folder);
 // A new folder that is removed, with its contents, when this object goes.
 class TempFolder {
  public:
-  // Makes <parent>/<prefix>XXXXXX. An empty `parent` means the system's temporary folder.
+  // Makes <parent>/<prefix><random>. An empty `parent` means the system's temporary folder.
   static absl::StatusOr<TempFolder> Create(const Path& parent = {},
                                            std::string_view prefix = "rowloom-");
 

@@ -9,10 +9,10 @@
 #include "absl/status/statusor.h"
 #include "base/strings.h"
 
-#define RETURN_IF_ERROR(expression)                                       \
-  do {                                                                    \
-    if (absl::Status status_ = (expression); !status_.ok()) [[unlikely]] \
-      return status_;                                                     \
+#define RETURN_IF_ERROR(expression)                                                    \
+  do {                                                                                 \
+    if (absl::Status rowloom_status = (expression); !rowloom_status.ok()) [[unlikely]] \
+      return rowloom_status;                                                           \
   } while (false)
 
 // ASSIGN_OR_RETURN(auto file, Open(path));

@@ -1,15 +1,16 @@
 // A folder of immutable versions, of which one is current. Packages and crowds are published so.
 //
-//   CURRENT     the state, replaced by one atomic rename
-//   v1/ v2/     a version each
-//   LOCK        held by the one process or thread that is writing
-//   draft-*/    a version being written; the next writer removes one that a crash left
+//   CURRENT       the state, replaced by one atomic rename
+//   v1/ v2/       a version each
+//   rowloom.lock  held by the one process or thread that is writing
+//   draft-*/      a version being written; the next writer removes one that a crash left
 
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -36,7 +37,7 @@ class VersionedFolder {
 
     // Makes the draft the current version and returns its number. Then removes all but the newest
     // `keep` versions; readers that have their files open are not disturbed.
-    absl::StatusOr<uint64_t> Publish(int keep, std::string settings = {}) &&;
+    absl::StatusOr<uint64_t> Publish(int keep, std::string_view settings = {}) &&;
 
    private:
     friend class VersionedFolder;

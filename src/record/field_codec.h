@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,9 @@
 #include "rowloom/record.h"
 
 namespace rowloom::record {
+
+// The name of a value of an enum field, or "" if it has none.
+std::string_view EnumName(const google::protobuf::FieldDescriptor& field, int number);
 
 // How a field's values look on the wire. Made once for a field, then used for every row.
 class FieldCodec {
@@ -38,7 +42,9 @@ class FieldCodec {
   [[nodiscard]] bool Decode(const WireField& wire, std::vector<Value>& out) const;
 
  private:
-  absl::Status AppendUntagged(const Value& value, std::string& out) const;
+  // False if the value does not fit the field.
+  bool AppendUntagged(const Value& value, std::string& out) const;
+  std::optional<uint64_t> EncodeNumber(const Value& value) const;
   Value DecodeNumber(uint64_t bits) const;
 
   const Field* field_;
