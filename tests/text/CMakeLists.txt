@@ -1,0 +1,1 @@
+rowloom_add_test(text SOURCES tokenizer_test.cc LINK rowloom::text)
