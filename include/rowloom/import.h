@@ -1,0 +1,47 @@
+// Loading files into a table.
+
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "rowloom/database.h"
+#include "rowloom/input_format.h"
+#include "rowloom/load.h"
+
+namespace rowloom {
+
+struct ImportOptions {
+  // The input's field that holds each row's id. If empty, the table's id field, or else "id".
+  std::string id_field;
+  // Numbers the records 1, 2, ... across all files, for input that has no id.
+  bool row_numbers = false;
+  // The column that gets the cells. If empty, "main".
+  std::string column;
+  // If empty, each file's extension decides, or else its first character.
+  std::optional<InputFormat> format;
+  CsvOptions csv;
+  LoadOptions load;
+};
+
+// Loads JSON Lines, CSV or TSV files, plain or gzip, as one commit. The path "-" is standard input.
+//
+// Creates the table and the column if needed. A new table gets a type inferred from the whole
+// input, which later imports extend; against a declared type an unknown field is an error.
+//
+// On any error nothing changes. Bad input is InvalidArgument, with its file, line and field.
+// Thread-safe; imports into one table take turns.
+absl::StatusOr<LoadReport> ImportFiles(const Database& database, std::string_view table,
+                                       const std::vector<std::filesystem::path>& files,
+                                       const ImportOptions& options = {});
+
+// The same for the rest of a stream, which messages call "input".
+absl::StatusOr<LoadReport> ImportStream(const Database& database, std::string_view table,
+                                        std::istream& input, const ImportOptions& options = {});
+
+}  // namespace rowloom
