@@ -1,0 +1,20 @@
+#include <iostream>
+
+#include "cli/command.h"
+
+namespace rowloom::cli {
+
+// Each is defined in the file of its name.
+void AddRowVerbs(Command& program);
+
+namespace {
+
+void AddVerbs(Command& program) { AddRowVerbs(program); }
+
+}  // namespace
+}  // namespace rowloom::cli
+
+int main(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);
+  return rowloom::cli::Command::Main({argv + 1, argv + argc}, rowloom::cli::AddVerbs);
+}

@@ -1,0 +1,45 @@
+// Runs the real rowloom command, with no shell in between.
+
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+#include "support/files.h"
+
+namespace rowloom::test {
+
+struct Outcome {
+  int exit_code = 0;  // 128 and the signal's number if it was killed.
+  std::string out;
+  std::string err;
+};
+
+struct RunOptions {
+  std::string input;           // Its standard input.
+  std::optional<Path> output;  // Where its standard output goes, in place of Outcome::out.
+};
+
+// Each test has an empty folder, which is the command's working folder.
+class CommandTest : public testing::Test {
+ protected:
+  const Path& folder() const { return folder_.path(); }
+  void Write(const std::string& name, std::string_view content) const;
+
+  Outcome Rowloom(const std::vector<std::string>& words, const RunOptions& options = {}) const;
+  // The output of a command that must succeed, with nothing on standard error.
+  std::string Succeeds(const std::vector<std::string>& words, const RunOptions& options = {}) const;
+  // The message of a command that must fail, with one line on standard error and no output.
+  std::string FailureOf(const std::vector<std::string>& words,
+                        const RunOptions& options = {}) const;
+
+ private:
+  TempFolder folder_ = NewTempFolder();
+};
+
+}  // namespace rowloom::test
