@@ -16,7 +16,7 @@
 namespace rowloom {
 
 namespace store {
-struct BoundColumn;
+struct Binding;
 }  // namespace store
 
 // What code that is generic over generated messages and Record needs to know of a row.
@@ -89,10 +89,10 @@ class ColumnHandle {
  private:
   friend class TableHandle;
 
-  explicit ColumnHandle(std::shared_ptr<const store::BoundColumn> column)
-      : column_(std::move(column)) {}
+  explicit ColumnHandle(std::shared_ptr<const store::Binding> binding)
+      : binding_(std::move(binding)) {}
 
-  std::shared_ptr<const store::BoundColumn> column_;
+  std::shared_ptr<const store::Binding> binding_;
 };
 
 // A cheap, thread-safe handle. Each write commits together with its change event, and returns a

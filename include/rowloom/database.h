@@ -41,10 +41,10 @@ struct ColumnOptions {
 };
 
 struct TableOptions {
-  // If empty, a new table gets one column, "main", with every field, and an existing table keeps
-  // its columns. Otherwise these columns and fields are added to those that the table has.
+  // If empty, a new table gets one column, "main", with every field, and the type's new fields
+  // join it. Otherwise these columns and fields are added to those that the table has.
   std::vector<ColumnOptions> columns;
-  // The 64-bit integer field that reads fill with the row's id. If empty, the field "id", where
+  // The int64 field that reads fill with the row's id. If empty, the field "id", where
   // the type has such a one.
   std::string id_field;
 };
@@ -62,13 +62,14 @@ class Database {
   // Opens a table of the generated message type Row, creating or extending it as needed.
   // FailedPrecondition if Row would misread what the table holds.
   template <typename Row>
-  absl::StatusOr<Table<Row>> OpenTable(std::string_view name, const TableOptions& options = {}) {
+  absl::StatusOr<Table<Row>> OpenTable(std::string_view name,
+                                       const TableOptions& options = {}) const {
     return Typed<Row>(Declare(name, RecordType::Of(*Row::descriptor()), options));
   }
 
   // The same, for a type that is known only at run time.
   absl::StatusOr<DynamicTable> OpenTable(std::string_view name, const RecordType& type,
-                                         const TableOptions& options = {}) {
+                                         const TableOptions& options = {}) const {
     return Typed<Record>(Declare(name, type, options));
   }
 
@@ -94,7 +95,7 @@ class Database {
   explicit Database(std::shared_ptr<store::Store> store) : store_(std::move(store)) {}
 
   absl::StatusOr<TableHandle> Declare(std::string_view name, const RecordType& type,
-                                      const TableOptions& options);
+                                      const TableOptions& options) const;
 
   template <typename Row>
   static absl::StatusOr<Table<Row>> Typed(absl::StatusOr<TableHandle> table) {

@@ -22,10 +22,6 @@ namespace rowloom {
 
 class Database;
 
-namespace store {
-struct BoundTable;
-}  // namespace store
-
 // The part of Table that does not depend on the row type.
 class TableHandle {
  public:
@@ -53,9 +49,10 @@ class TableHandle {
  private:
   friend class store::Access;
 
-  explicit TableHandle(std::shared_ptr<const store::BoundTable> table) : table_(std::move(table)) {}
+  explicit TableHandle(std::shared_ptr<const store::Binding> binding)
+      : binding_(std::move(binding)) {}
 
-  std::shared_ptr<const store::BoundTable> table_;
+  std::shared_ptr<const store::Binding> binding_;
 };
 
 namespace row_traits {
@@ -73,10 +70,11 @@ bool Continue(Visit& visit, RowId id, const Row& row) {
 
 }  // namespace row_traits
 
-// A cheap, thread-safe handle, with the columns and fields that the table had when it was opened.
+// A cheap, thread-safe handle.
 //
-// Rows are read and written through the default columns: all of them in the order of their
-// creation, less any that repeats a field of an earlier one. A row exists while it has the first.
+// Rows are read and written through the default columns: those that the table had when it was
+// opened, in the order of their creation, less any that repeats a field of an earlier one. A row
+// exists while it has the first.
 template <typename Row>
 class Table : public TableHandle {
  public:

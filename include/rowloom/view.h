@@ -35,6 +35,8 @@ class ViewHandle {
   static absl::StatusOr<ViewHandle> Open(const TableHandle& table, const ViewOptions& options = {});
 
   const TableHandle& table() const;
+  // The type that the table stored when the view was opened.
+  const RecordType& type() const;
   std::shared_ptr<const Feed> feed() const;
 
   // One row as a line of JSON, without the line end. NotFound if it is not in the view.
@@ -59,7 +61,7 @@ class View : public ViewHandle {
  public:
   // NotFound if the row is not in the view.
   absl::StatusOr<Row> Get(RowId id, const ReadOptions& options = {}) const {
-    Row row = row_traits::New<Row>(table().type());
+    Row row = row_traits::New<Row>(type());
     if (absl::Status read = Read(id, options, row_traits::MessageOf(row)); !read.ok()) return read;
     return row;
   }
@@ -67,7 +69,7 @@ class View : public ViewHandle {
   // As Table::Scan.
   template <typename Visit>
   absl::Status Scan(Visit visit, const ScanOptions& options = {}) const {
-    Row row = row_traits::New<Row>(table().type());
+    Row row = row_traits::New<Row>(type());
     return ReadEach(options, row_traits::MessageOf(row),
                     [&](RowId id) { return row_traits::Continue(visit, id, row); });
   }

@@ -1,0 +1,7 @@
+# The shared RocksDB is position-independent and carries its own compression libraries.
+set(rocksdb $<IF:$<TARGET_EXISTS:RocksDB::rocksdb-shared>,RocksDB::rocksdb-shared,RocksDB::rocksdb>)
+
+rowloom_add_library(kv FLOOR 1
+  SOURCES memory_engine.cc rocks_engine.cc
+  PUBLIC rowloom::base absl::function_ref
+  PRIVATE ${rocksdb})

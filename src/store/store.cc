@@ -1,0 +1,164 @@
+#include "store/store.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/time/clock.h"
+#include "base/checked_file.h"
+#include "base/hash.h"
+#include "base/status.h"
+#include "store/layout.h"
+#include "store/log/change_log.h"
+#include "store/write/writer.h"
+
+namespace rowloom::store {
+namespace {
+
+absl::Status PrepareFolder(const Path& folder, bool create) {
+  if (Exists(folder / kFormatFile) && Exists(folder / kEngineFolder)) return absl::OkStatus();
+  if (Exists(folder / kOwnerFile) && create) return absl::OkStatus();
+  if (!create) return NotFound("there is no database in ", folder.string());
+  RETURN_IF_ERROR(CreateFolders(folder));
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, ListFolder(folder));
+  if (names.empty() || Exists(folder / kOwnerFile)) return absl::OkStatus();
+  return FailedPrecondition(folder.string(), " is not a database and holds other files, such as ",
+                            Quoted(names[0]), "; choose a new or empty folder");
+}
+
+absl::StatusOr<File> TakeOwnership(const Path& folder) {
+  ASSIGN_OR_RETURN(File file, File::Open(folder / kOwnerFile, O_RDWR | O_CREAT));
+  ASSIGN_OR_RETURN(const bool locked, file.TryLock());
+  if (!locked) {
+    ASSIGN_OR_RETURN(const std::string owner, ReadFile(file.path()));
+    return Unavailable("the database in ", folder.string(), " is held by ",
+                       owner.empty() ? "another process" : owner,
+                       "; one process at a time can open it");
+  }
+  if (ftruncate(file.descriptor(), 0) != 0) return ErrnoError("write", file.path());
+  // Only a courtesy to the next opener, so a full disk must not keep the database shut.
+  file.Write(Concat("process ", getpid())).IgnoreError();
+  return file;
+}
+
+absl::Status ReadMeta(const kv::Snapshot& snapshot, const kv::Space& meta, History& history,
+                      std::vector<Schema>& schemas) {
+  const std::unique_ptr<kv::Cursor> cursor = snapshot.Scan(meta, {});
+  for (; cursor->valid(); cursor->Next()) {
+    const std::string_view key = cursor->key();
+    const std::string_view value = cursor->value();
+    if (key.starts_with(static_cast<char>(MetaKey::kSchema))) {
+      ASSIGN_OR_RETURN(Schema schema, ParseSchema(value));
+      schemas.push_back(std::move(schema));
+    } else if (key.starts_with(static_cast<char>(MetaKey::kEpoch))) {
+      if (key.size() != 9 || value.size() != 8 || history.empty() != (key == EpochKey(0))) {
+        return DataLoss("the list of epochs is malformed");
+      }
+      history.Add(LoadFixed<uint64_t>(value.data()), LoadBigEndian64(&key[1]));
+    }
+  }
+  return cursor->status();
+}
+
+}  // namespace
+
+std::shared_ptr<const Schema> State::FindTable(std::string_view name) const {
+  const auto found = catalog->find(name);
+  return found == catalog->end() ? nullptr : found->second;
+}
+
+Store::Store(Path folder, DatabaseOptions options)
+    : folder_(std::move(folder)), options_(std::move(options)) {}
+
+Store::~Store() = default;
+
+absl::StatusOr<std::shared_ptr<Store>> Store::Open(const Path& folder,
+                                                   const DatabaseOptions& options) {
+  if (folder.empty()) return InvalidArgument("the database's folder has no name");
+  RETURN_IF_ERROR(PrepareFolder(folder, options.create_if_missing));
+  std::error_code error;  // The host may change its working folder while the database is open.
+  auto store = std::make_shared<Store>(std::filesystem::absolute(folder, error), options);
+  if (error) return ErrnoError("resolve", folder);
+  ASSIGN_OR_RETURN(store->owner_, TakeOwnership(folder));
+
+  const bool is_new = !Exists(folder / kFormatFile);
+  if (!is_new) RETURN_IF_ERROR(CheckedFile::Open(folder / kFormatFile, kDatabaseFormat).status());
+  RETURN_IF_ERROR(RemoveAll(folder / kScratchFolder));
+  ASSIGN_OR_RETURN(
+      std::shared_ptr<kv::Engine> engine,
+      kv::OpenRocksEngine(store->folder_ / kEngineFolder,
+                          {.create_if_missing = is_new, .cache_bytes = options.cache_bytes}));
+  RETURN_IF_ERROR(Annotate(store->Start(std::move(engine)), folder.string()));
+  if (is_new) RETURN_IF_ERROR(WriteCheckedFile(folder / kFormatFile, kDatabaseFormat, ""));
+  return store;
+}
+
+absl::StatusOr<std::shared_ptr<Store>> Store::InMemory(const DatabaseOptions& options) {
+  ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
+  auto store = std::make_shared<Store>(folder.path(), options);
+  store->temporary_folder_ = std::move(folder);
+  RETURN_IF_ERROR(store->Start(kv::NewMemoryEngine()));
+  return store;
+}
+
+absl::Status Store::Start(std::shared_ptr<kv::Engine> engine) {
+  engine_ = std::move(engine);
+  ASSIGN_OR_RETURN(meta_, engine_->OpenSpace(kMetaSpace));
+  ASSIGN_OR_RETURN(log_, engine_->OpenSpace(kLogSpace));
+
+  auto history = std::make_shared<History>();
+  std::vector<Schema> schemas;
+  RETURN_IF_ERROR(ReadMeta(*engine_->NewSnapshot(), *meta_, *history, schemas));
+  if (history->empty()) {  // Even an empty database's position tells it from every other.
+    history->Add(RandomIdentity(), 0);
+    const std::unique_ptr<kv::Batch> batch = engine_->NewBatch();
+    batch->Put(*meta_, EpochKey(0), EpochValue(history->At(0).epoch));
+    RETURN_IF_ERROR(batch->Commit(kv::Sync::kYes));
+  }
+
+  std::unique_ptr<const kv::Snapshot> snapshot = engine_->NewSnapshot();
+  auto catalog = std::make_shared<Catalog>();
+  uint64_t head = 0;
+  for (Schema& schema : schemas) {
+    TableHome& home = *schema.home;
+    ASSIGN_OR_RETURN(home.space, engine_->OpenSpace(TableSpace(home.number)));
+    ASSIGN_OR_RETURN(home.last_change, LastSequence(*snapshot, *log_, home.number));
+    head = std::max(head, home.last_change.load());
+    auto shared = std::make_shared<const Schema>(std::move(schema));
+    catalog->emplace(shared->name, shared);
+  }
+  writer_ = std::make_unique<Writer>(*this, head);
+  Publish(std::make_shared<State>(State{std::move(snapshot), history->At(head), catalog, history}));
+  return absl::OkStatus();
+}
+
+int64_t Store::Now() const {
+  return absl::ToUnixMicros(options_.clock ? options_.clock() : absl::Now());
+}
+
+std::shared_ptr<const State> Store::state() const {
+  const std::lock_guard lock(mutex_);
+  return state_;
+}
+
+void Store::Publish(std::shared_ptr<const State> state) {
+  {
+    const std::lock_guard lock(mutex_);
+    state_.swap(state);
+  }
+  published_.notify_all();
+}
+
+void Store::AwaitChange(const TableHome& table, uint64_t sequence, Deadline deadline,
+                        std::stop_token stop) const {
+  std::unique_lock lock(mutex_);
+  published_.wait_until(lock, stop, deadline, [&] {
+    const uint64_t last_change = table.last_change.load();
+    return sequence < last_change && sequence < state_->position.sequence;
+  });
+}
+
+}  // namespace rowloom::store
