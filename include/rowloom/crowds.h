@@ -33,8 +33,8 @@ struct SelectOptions {
   // The answer shows this position or a later one, and Position{} never waits. If empty, it shows
   // every write that returned before the call.
   std::optional<Position> at_least;
-  // For reaching `at_least`; then DeadlineExceeded.
-  absl::Duration timeout = absl::Seconds(30);
+  // How long to wait for the background thread to get there; then DeadlineExceeded.
+  absl::Duration timeout = absl::InfiniteDuration();
 };
 
 struct SaveOptions {

@@ -16,6 +16,8 @@ inline constexpr size_t kChunkWords = kChunkBits / 64;
 
 constexpr size_t WordsFor(size_t bits) { return (bits + 63) / 64; }
 constexpr size_t ChunksFor(size_t bits) { return (bits + kChunkBits - 1) / kChunkBits; }
+// `count` is below 64.
+constexpr uint64_t LowBits(size_t count) { return (uint64_t{1} << count) - 1; }
 
 // A fixed number of bits. Bit i is bit i % 64 of word i / 64, and the words start on a cache line.
 // Whoever writes to words() leaves the bits past size() clear.
@@ -48,7 +50,7 @@ class Bitset {
   // Calls `visit(uint32_t)` for each set bit from `first` on, ascending.
   template <typename Visit>
   void ForEach(Visit visit, size_t first = 0) const {
-    uint64_t mask = ~uint64_t{0} << (first % 64);
+    uint64_t mask = ~LowBits(first % 64);
     for (size_t i = first / 64; i < WordsFor(size_); ++i, mask = ~uint64_t{0}) {
       for (uint64_t word = words_[i] & mask; word != 0; word &= word - 1) {
         visit(static_cast<uint32_t>(i * 64 + std::countr_zero(word)));
