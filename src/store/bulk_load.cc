@@ -128,12 +128,12 @@ class BulkLoad::Impl {
     }
     ASSIGN_OR_RETURN(const int column, table->FindColumn(watch_.column));
 
-    watch_.SortAndRemoveRepeats();
+    const std::vector<RowId> touched = std::move(watch_.touched).Take();
     const std::unique_ptr<kv::Run> survivors = store_->engine().NewRun(scratch_.path());
     EventWriter event;
     for (size_t i = 0; i < merge.ids().size(); ++i) {
       const RowId id = merge.ids()[i];
-      if (std::ranges::binary_search(watch_.touched, KeyOrder(id), {}, KeyOrder)) {
+      if (std::ranges::binary_search(touched, id)) {
         ++report_.spared;
         RETURN_IF_ERROR(CopyLiveCell(*gate.state(), *table, id, *survivors));
         continue;

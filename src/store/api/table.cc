@@ -33,12 +33,11 @@ absl::StatusOr<ColumnHandle> TableHandle::FindColumn(std::string_view name) cons
 }
 
 absl::StatusOr<Position> TableHandle::Delete(std::span<const RowId> ids) const {
-  std::vector<RowId> distinct(ids.begin(), ids.end());
-  std::ranges::sort(distinct, {}, store::KeyOrder);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  store::IdCollector distinct;
+  for (const RowId id : ids) distinct.Add(id);
   std::vector<CellWrite> writes;
-  writes.reserve(distinct.size());
-  for (const RowId id : distinct) {
+  writes.reserve(ids.size());
+  for (const RowId id : std::move(distinct).Take()) {
     writes.push_back({id, CellWrite::kAllColumns, {.kind = store::Mutation::Kind::kDelete}});
   }
   return binding_->store->writer().Write(binding_->reader.schema(), writes);

@@ -40,7 +40,7 @@ class GroupCommit {
     for (const CellWrite& write : writes) {
       if (watch != nullptr && (write.column == CellWrite::kAllColumns ||
                                table.columns[write.column].name == watch->column)) {
-        watch->Note(write.id);
+        watch->touched.Add(write.id);
       }
     }
     return absl::OkStatus();
@@ -113,18 +113,6 @@ LoadWatch* FindWatch(std::span<LoadWatch* const> watches, std::string_view table
 }
 
 }  // namespace
-
-void LoadWatch::Note(RowId id) {
-  touched.push_back(id);
-  // A hot row must not grow the list for as long as the load runs.
-  if (touched.size() > 2 * distinct + 4096) SortAndRemoveRepeats();
-}
-
-void LoadWatch::SortAndRemoveRepeats() {
-  std::ranges::sort(touched, {}, KeyOrder);
-  touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
-  distinct = touched.size();
-}
 
 struct Writer::Request {
   const Schema& table;

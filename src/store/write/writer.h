@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "rowloom/position.h"
 #include "store/cell/commit.h"
+#include "store/log/id_collector.h"
 #include "store/write/gate.h"
 
 namespace rowloom::store {
@@ -33,11 +34,7 @@ struct CellWrite {
 struct LoadWatch {
   std::string table;
   std::string column;
-  std::vector<RowId> touched;  // Guarded by the gate. In no order, and with repeats.
-  size_t distinct = 0;         // How many were left when repeats were last removed.
-
-  void Note(RowId id);
-  void SortAndRemoveRepeats();
+  IdCollector touched;  // Guarded by the gate.
 };
 
 // Thread-safe.
