@@ -88,6 +88,7 @@ class ColumnHandle {
 
  private:
   friend class TableHandle;
+  friend class store::Access;
 
   explicit ColumnHandle(std::shared_ptr<const store::Binding> binding)
       : binding_(std::move(binding)) {}

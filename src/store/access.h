@@ -39,6 +39,7 @@ class Access {
  public:
   static const std::shared_ptr<Store>& StoreOf(const Database& database) { return database.store_; }
   static const Binding& BindingOf(const TableHandle& table) { return *table.binding_; }
+  static const Binding& BindingOf(const ColumnHandle& column) { return *column.binding_; }
 
   static Database MakeDatabase(std::shared_ptr<Store> store) { return Database(std::move(store)); }
   static Snapshot MakeSnapshot(const std::shared_ptr<Store>& store) {

@@ -44,25 +44,26 @@ bool UnpackRecord(std::string_view& record, std::vector<int>& cleared) {
 
 class BulkLoad::Impl {
  public:
-  Impl(std::shared_ptr<Store> store, LoadWatch watch, LoadOptions options, TempFolder scratch)
+  Impl(std::shared_ptr<Store> store, std::unique_ptr<LoadWatch> watch, LoadOptions options,
+       TempFolder scratch)
       : store_(std::move(store)),
         options_(std::move(options)),
         scratch_(std::move(scratch)),
         sorter_(scratch_.path(), store_->options().cache_bytes),
         watch_(std::move(watch)),
-        start_(store_->writer().StartWatch(watch_)),
-        table_(start_->FindTable(watch_.table)),
+        start_(std::move(watch_->start)),
+        table_(start_->FindTable(watch_->table)),
         // A cell that the load writes was last written at the snapshot or before, and will next be
         // written after the load's own commit. So this version is unique to it.
         stamp_{.version = start_->position.sequence + 1, .write_time = store_->Now()} {
     if (table_ == nullptr) return;
     existing_ = {.type = table_->type, .id_field = table_->id_field};
-    if (const absl::StatusOr<int> column = table_->FindColumn(watch_.column); column.ok()) {
+    if (const absl::StatusOr<int> column = table_->FindColumn(watch_->column); column.ok()) {
       existing_->column_fields = table_->columns[*column].fields;
     }
   }
 
-  ~Impl() { store_->writer().EndWatch(watch_); }
+  ~Impl() { store_->writer().EndWatch(*watch_); }
 
   const std::optional<LoadSchema>& existing() const { return existing_; }
   const Path& scratch_folder() const { return scratch_.path(); }
@@ -77,13 +78,13 @@ class BulkLoad::Impl {
 
   absl::StatusOr<LoadReport> Commit(const LoadSchema& schema) {
     const SchemaRequest request{
-        watch_.table, schema.type, schema.id_field, {{watch_.column, schema.column_fields}}};
+        watch_->table, schema.type, schema.id_field, {{watch_->column, schema.column_fields}}};
     RETURN_IF_ERROR(Evolve(table_.get(), request).status());  // Fails before the long part.
 
     std::optional<CellCursor> old_cells;
     if (table_ != nullptr) old_cells.emplace(*start_->snapshot, *table_->home->space);
     const std::unique_ptr<kv::Run> run = store_->engine().NewRun(scratch_.path());
-    LoadMerge merge(std::move(old_cells), watch_.column, options_, stamp_, *run);
+    LoadMerge merge(std::move(old_cells), watch_->column, options_, stamp_, *run);
     RETURN_IF_ERROR(MergeLastOfEachId(merge));
     RETURN_IF_ERROR(merge.Finish(schema.type));
     report_.unchanged = merge.unchanged();
@@ -121,14 +122,14 @@ class BulkLoad::Impl {
 
   absl::Status Ingest(const SchemaRequest& request, const LoadMerge& merge, kv::Run& run) {
     Gate gate = store_->writer().CloseGate();
-    std::shared_ptr<const Schema> table = gate.state()->FindTable(watch_.table);
+    std::shared_ptr<const Schema> table = gate.state()->FindTable(watch_->table);
     ASSIGN_OR_RETURN(std::optional<Schema> evolved, Evolve(table.get(), request));
     if (evolved.has_value()) {
       ASSIGN_OR_RETURN(table, gate.StageSchema(*std::move(evolved)));
     }
-    ASSIGN_OR_RETURN(const int column, table->FindColumn(watch_.column));
+    ASSIGN_OR_RETURN(const int column, table->FindColumn(watch_->column));
 
-    const std::vector<RowId> touched = std::move(watch_.touched).Take();
+    const std::vector<RowId> touched = std::move(watch_->touched).Take();
     const std::unique_ptr<kv::Run> survivors = store_->engine().NewRun(scratch_.path());
     EventWriter event;
     for (size_t i = 0; i < merge.ids().size(); ++i) {
@@ -153,7 +154,7 @@ class BulkLoad::Impl {
   }
 
   absl::Status CopyLiveCell(const State& state, const Schema& table, RowId id, kv::Run& run) const {
-    const std::string key = CellKey(id, watch_.column);
+    const std::string key = CellKey(id, watch_->column);
     const std::string_view keys[] = {key};
     std::string value;
     RETURN_IF_ERROR(
@@ -170,7 +171,7 @@ class BulkLoad::Impl {
   const LoadOptions options_;
   const TempFolder scratch_;
   ExternalSorter sorter_;
-  LoadWatch watch_;
+  const std::unique_ptr<LoadWatch> watch_;
   const std::shared_ptr<const State> start_;
   const std::shared_ptr<const Schema> table_;  // As of start_; null for a new table.
   const Stamp stamp_;
@@ -180,15 +181,21 @@ class BulkLoad::Impl {
 };
 
 absl::StatusOr<BulkLoad> BulkLoad::Begin(const Database& database, std::string_view table,
-                                         std::string_view column, LoadOptions options) {
+                                         std::string_view column, LoadOptions options,
+                                         SchemaUse schema_use) {
   RETURN_IF_ERROR(CheckName("table", table));
   RETURN_IF_ERROR(CheckName("column", column));
   const Path scratch_home = database.folder() / kScratchFolder;
   RETURN_IF_ERROR(CreateFolders(scratch_home));
   ASSIGN_OR_RETURN(TempFolder scratch, TempFolder::Create(scratch_home, "load-"));
-  LoadWatch watch{.table = std::string(table), .column = std::string(column)};
-  return BulkLoad(std::make_unique<Impl>(Access::StoreOf(database), std::move(watch),
-                                         std::move(options), std::move(scratch)));
+  const std::shared_ptr<Store>& store = Access::StoreOf(database);
+  auto watch =
+      std::make_unique<LoadWatch>(LoadWatch{.table = std::string(table),
+                                            .column = std::string(column),
+                                            .extends_schema = schema_use == SchemaUse::kExtends});
+  RETURN_IF_ERROR(store->writer().StartWatch(*watch));
+  return BulkLoad(
+      std::make_unique<Impl>(store, std::move(watch), std::move(options), std::move(scratch)));
 }
 
 BulkLoad::BulkLoad(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}

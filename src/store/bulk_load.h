@@ -22,14 +22,19 @@ struct LoadSchema {
   std::vector<int> column_fields;  // Numbers of the fields that the load's column holds.
 };
 
+// Whether a load may add fields or columns.
+enum class SchemaUse { kExtends, kKeeps };
+
 // Writes many cells of one column as sorted runs, all or nothing. The table, the column and new
 // fields come into being in the same commit as the cells. Dropping an uncommitted load changes
 // nothing. For one thread at a time.
 class BulkLoad {
  public:
-  // Waits for any other load of this table. Writes that land from now on beat the load.
+  // Waits for any other load of this column, and if it extends the schema, for any other that does.
+  // FailedPrecondition if this thread began that one. Writes that land from now on beat the load.
   static absl::StatusOr<BulkLoad> Begin(const Database& database, std::string_view table,
-                                        std::string_view column, LoadOptions options);
+                                        std::string_view column, LoadOptions options,
+                                        SchemaUse schema_use = SchemaUse::kExtends);
 
   BulkLoad(BulkLoad&&) noexcept;
   ~BulkLoad();

@@ -14,7 +14,7 @@ namespace rowloom::store {
 // Locked by the process that holds the database, and names it. The first file to be created.
 inline constexpr std::string_view kOwnerFile = "rowloom.owner";
 // Holds the format version. The last file to be created.
-inline constexpr std::string_view kFormatFile = "FORMAT";
+inline constexpr std::string_view kFormatFile = "rowloom.format";
 inline constexpr std::string_view kEngineFolder = "store";
 // Files of loads under way. Emptied at each open.
 inline constexpr std::string_view kScratchFolder = "scratch";

@@ -19,8 +19,7 @@ namespace rowloom::store {
 namespace {
 
 absl::Status PrepareFolder(const Path& folder, bool create) {
-  if (Exists(folder / kFormatFile) && Exists(folder / kEngineFolder)) return absl::OkStatus();
-  if (Exists(folder / kOwnerFile) && create) return absl::OkStatus();
+  if (Exists(folder / kFormatFile)) return absl::OkStatus();
   if (!create) return NotFound("there is no database in ", folder.string());
   RETURN_IF_ERROR(CreateFolders(folder));
   ASSIGN_OR_RETURN(const std::vector<std::string> names, ListFolder(folder));

@@ -19,8 +19,8 @@ class GroupCommit {
       : gate_(gate), now_(store.Now()), batch_(store.engine().NewBatch()) {}
 
   // Stages all of a request or nothing of it. `is_last` spares the cost of remembering its cells.
-  absl::Status Stage(const Schema& table, std::span<const CellWrite> writes, LoadWatch* watch,
-                     bool is_last) {
+  absl::Status Stage(const Schema& table, std::span<const CellWrite> writes,
+                     std::span<LoadWatch* const> watches, bool is_last) {
     absl::InlinedVector<StagedCell, 4> cells;
     for (const CellWrite& write : writes) {
       const bool all = write.column == CellWrite::kAllColumns;
@@ -37,10 +37,13 @@ class GroupCommit {
       if (!is_last) pending_[{table.home->number, cell.id, cell.column}] = std::move(cell.value);
       has_cells_ = true;
     }
-    for (const CellWrite& write : writes) {
-      if (watch != nullptr && (write.column == CellWrite::kAllColumns ||
-                               table.columns[write.column].name == watch->column)) {
-        watch->touched.Add(write.id);
+    for (LoadWatch* watch : watches) {
+      if (watch->table != table.name) continue;
+      for (const CellWrite& write : writes) {
+        if (write.column == CellWrite::kAllColumns ||
+            table.columns[write.column].name == watch->column) {
+          watch->touched.Add(write.id);
+        }
       }
     }
     return absl::OkStatus();
@@ -107,11 +110,6 @@ class GroupCommit {
   bool has_cells_ = false;
 };
 
-LoadWatch* FindWatch(std::span<LoadWatch* const> watches, std::string_view table) {
-  const auto found = std::ranges::find(watches, table, &LoadWatch::table);
-  return found == watches.end() ? nullptr : *found;
-}
-
 }  // namespace
 
 struct Writer::Request {
@@ -150,8 +148,7 @@ void Writer::CommitGroup(std::span<Request* const> group) {
   GroupCommit commit(store_, gate);
   for (Request* request : group) {
     const Schema& table = *gate.state()->catalog->find(request->table.name)->second;
-    request->status = commit.Stage(table, request->writes, FindWatch(watches_, table.name),
-                                   request == group.back());
+    request->status = commit.Stage(table, request->writes, watches_, request == group.back());
     request->position = gate.position();
   }
   // A refusal may rest on a write of this group, so it falls with the group.
@@ -172,11 +169,22 @@ absl::StatusOr<std::shared_ptr<const Schema>> Writer::ChangeSchema(
   return schema;
 }
 
-std::shared_ptr<const State> Writer::StartWatch(LoadWatch& watch) {
+absl::Status Writer::StartWatch(LoadWatch& watch) {
+  const auto in_the_way = [&](const LoadWatch* other) {
+    return other->table == watch.table &&
+           (other->column == watch.column || (other->extends_schema && watch.extends_schema));
+  };
   std::unique_lock lock(sequencer_.mutex);
-  watch_ended_.wait(lock, [&] { return FindWatch(watches_, watch.table) == nullptr; });
+  for (const LoadWatch* other : watches_) {
+    if (in_the_way(other) && other->thread == watch.thread) {
+      return FailedPrecondition("this thread is already loading column ", Quoted(other->column),
+                                " of table ", Quoted(other->table), "; commit that load first");
+    }
+  }
+  watch_ended_.wait(lock, [&] { return std::ranges::none_of(watches_, in_the_way); });
   watches_.push_back(&watch);
-  return store_.state();
+  watch.start = store_.state();
+  return absl::OkStatus();
 }
 
 void Writer::EndWatch(LoadWatch& watch) {

@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -34,7 +35,10 @@ struct CellWrite {
 struct LoadWatch {
   std::string table;
   std::string column;
-  IdCollector touched;  // Guarded by the gate.
+  bool extends_schema = false;
+  std::thread::id thread = std::this_thread::get_id();
+  std::shared_ptr<const State> start;  // Every write after it is noted.
+  IdCollector touched;                 // Guarded by the gate.
 };
 
 // Thread-safe.
@@ -52,9 +56,8 @@ class Writer {
       std::string_view table,
       absl::FunctionRef<absl::StatusOr<std::optional<Schema>>(const Schema*)> change);
 
-  // Waits for any other watch on the same table to end. Returns the state after which every write
-  // is noted.
-  std::shared_ptr<const State> StartWatch(LoadWatch& watch);
+  // Waits for any watch that is in its way to end, unless that is this thread's.
+  absl::Status StartWatch(LoadWatch& watch);
   void EndWatch(LoadWatch& watch);
 
   Gate CloseGate() { return {store_, sequencer_}; }

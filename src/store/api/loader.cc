@@ -1,0 +1,50 @@
+#include "rowloom/loader.h"
+
+#include <string>
+
+#include "base/status.h"
+#include "store/access.h"
+#include "store/bulk_load.h"
+
+namespace rowloom {
+namespace {
+
+absl::Status LoadEnded() { return FailedPrecondition("the load has ended"); }
+
+}  // namespace
+
+struct LoaderHandle::Impl {
+  store::Binding column;
+  store::BulkLoad load;
+  std::string payload;
+};
+
+LoaderHandle::LoaderHandle(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+LoaderHandle::LoaderHandle(LoaderHandle&&) noexcept = default;
+LoaderHandle& LoaderHandle::operator=(LoaderHandle&&) noexcept = default;
+LoaderHandle::~LoaderHandle() = default;
+
+absl::StatusOr<LoaderHandle> LoaderHandle::Begin(const ColumnHandle& column, LoadOptions options) {
+  const store::Binding& binding = store::Access::BindingOf(column);
+  ASSIGN_OR_RETURN(store::BulkLoad load,
+                   store::BulkLoad::Begin(store::Access::MakeDatabase(binding.store),
+                                          binding.reader.schema().name, column.name(),
+                                          std::move(options), store::SchemaUse::kKeeps));
+  return LoaderHandle(std::make_unique<Impl>(Impl{binding, std::move(load)}));
+}
+
+absl::Status LoaderHandle::Write(RowId id, const google::protobuf::Message& value) {
+  if (impl_ == nullptr) return LoadEnded();
+  impl_->payload.clear();
+  RETURN_IF_ERROR(impl_->column.Encode(id, value, {&impl_->payload, 1}));
+  return impl_->load.Add(id, impl_->payload, impl_->load.existing()->column_fields);
+}
+
+absl::StatusOr<LoadReport> LoaderHandle::Commit() {
+  const std::unique_ptr<Impl> impl = std::move(impl_);
+  if (impl == nullptr) return LoadEnded();
+  const store::LoadSchema schema = *impl->load.existing();
+  return std::move(impl->load).Commit(schema);
+}
+
+}  // namespace rowloom

@@ -1,0 +1,1 @@
+rowloom_add_test(kv SOURCES conformance_test.cc LINK rowloom::kv)
