@@ -1,0 +1,154 @@
+#include "format/csv_header.h"
+
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "absl/strings/ascii.h"
+#include "format/limits.h"
+
+namespace rowloom::format {
+namespace {
+
+constexpr int kMaxTitleRows = 10;
+constexpr std::string_view kHeaderRemedy = "if the file has no header, pass --header A,B,C";
+
+// The first one outside quotes decides. Old Macintosh spreadsheets end lines with a bare CR.
+char DetectLineEnd(std::string_view text) {
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') quoted = !quoted;
+    if (!quoted && (text[i] == '\n' || text[i] == '\r')) {
+      const size_t next = text.find_first_not_of('\r', i);
+      return next < text.size() && text[next] == '\n' ? '\n' : '\r';
+    }
+  }
+  return '\n';
+}
+
+size_t FilledCells(const CsvRows& row) {
+  return std::ranges::count_if(row.cells(), [](const CsvCell& cell) { return !cell.text.empty(); });
+}
+
+bool IsNumber(const CsvCell& cell) {
+  return (ParseScalar(cell.text, DecimalMark::kPoint).traits & (trait::kInteger | trait::kReal)) !=
+         0;
+}
+
+struct FirstRow {
+  CsvDialect dialect;
+  CsvRows row;
+  bool exists = false;
+};
+
+// Splits the first row by the delimiter that gives it the most cells.
+absl::StatusOr<FirstRow> ReadFirstRow(std::string_view text, Place place, char line_end,
+                                      std::string_view delimiters) {
+  std::optional<FirstRow> best;
+  absl::Status failure;
+  for (const char delimiter : delimiters) {
+    const CsvDialect dialect{.delimiter = delimiter, .line_end = line_end};
+    CsvRows row(text, dialect, place);
+    const absl::StatusOr<bool> exists = row.Next();
+    failure.Update(exists.status());
+    if (!exists.ok()) continue;
+    if (!*exists) return FirstRow{dialect, std::move(row)};
+    if (!best || row.cells().size() > best->row.cells().size()) {
+      best = FirstRow{dialect, std::move(row), true};
+    }
+  }
+  if (!best ||
+      (!failure.ok() && best->row.cells().size() == 1 && best->dialect.delimiter == '\t')) {
+    return failure;
+  }
+  return *std::move(best);
+}
+
+// A title is a short row with a much wider row of words under it.
+absl::Status CheckForTitle(const FirstRow& first, std::string_view delimiters) {
+  const size_t filled = FilledCells(first.row);
+  CsvRows row = first.row;
+  for (int i = 0; i < kMaxTitleRows; ++i) {
+    const absl::StatusOr<FirstRow> next =
+        ReadFirstRow(row.rest(), row.rest_place(), first.dialect.line_end, delimiters);
+    if (!next.ok() || !next->exists) break;
+    row = next->row;
+    if (FilledCells(row) >= 2 * filled && std::ranges::none_of(row.cells(), IsNumber)) {
+      return BadInput(first.row.place(), Quoted(first.row.cells().front().text),
+                      " looks like a title above the header on line ", row.place().line,
+                      "; pass --skip-lines ", row.place().line - 1);
+    }
+    if (filled > 1 && FilledCells(row) == filled && i > 0) break;
+  }
+  return absl::OkStatus();
+}
+
+std::string FoldCase(std::string_view name) {
+  std::string folded;
+  return icu::UnicodeString::fromUTF8(name).foldCase().toUTF8String(folded);
+}
+
+absl::Status SettleNames(std::vector<std::string>& names, const Place& place,
+                         std::span<const std::string> known_names) {
+  if (names.size() - std::ranges::count(names, "") > kMaxFields) {
+    return BadInput(place, "the header has over ", kMaxFields, " names, which is the limit");
+  }
+  std::unordered_map<std::string, std::string> spelling;
+  for (const std::string& known : known_names) spelling.try_emplace(FoldCase(known), known);
+  std::unordered_map<std::string, size_t> column_of;
+  for (size_t i = 0; i < names.size(); ++i) {
+    std::string& name = names[i];
+    if (name.empty()) continue;
+    if (!IsValidUtf8(name)) return BadInput(place, kNotUtf8);
+    if (std::ranges::find(known_names, name) == known_names.end()) {
+      name = spelling.try_emplace(FoldCase(name), name).first->second;
+    }
+    if (const auto [first, is_new] = column_of.try_emplace(name, i); !is_new) {
+      return BadInput(place, "the header has ", Quoted(name), " twice, in columns ",
+                      first->second + 1, " and ", i + 1, "; rename one, or ", kHeaderRemedy);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place,
+                                        const CsvOptions& options,
+                                        std::span<const std::string> known_names) {
+  const char line_end = DetectLineEnd(text);
+  for (uint64_t i = 0; i < options.skip_lines && !text.empty(); ++i, ++place.line) {
+    TakeLine(text, line_end);
+  }
+  std::string delimiters = options.delimiter ? std::string(1, *options.delimiter) : ",;\t|";
+  // Excel takes the delimiter from a first line such as "sep=;".
+  if (text.starts_with("sep=") && text.find_first_of("\r\n") == 5) {
+    delimiters = TakeLine(text, line_end).substr(4, 1);
+    ++place.line;
+  }
+
+  ASSIGN_OR_RETURN(const FirstRow first, ReadFirstRow(text, place, line_end, delimiters));
+  CsvHeader header{.dialect = first.dialect, .body = text, .body_place = place};
+  if (!options.header.empty()) {
+    header.names = options.header;
+  } else if (first.exists) {
+    const std::vector<CsvCell>& cells = first.row.cells();
+    if (IsNumber(cells.front())) {
+      return BadInput(first.row.place(), "the header starts with the number ", cells.front().text,
+                      "; ", kHeaderRemedy);
+    }
+    RETURN_IF_ERROR(CheckForTitle(first, delimiters));
+    std::string buffer;
+    for (const CsvCell& cell : cells) {
+      header.names.emplace_back(absl::StripAsciiWhitespace(ToAbsl(cell.Unescaped(buffer))));
+    }
+    header.all_quoted = std::ranges::all_of(cells, &CsvCell::quoted);
+    header.body = first.row.rest();
+    header.body_place = first.row.rest_place();
+  }
+  RETURN_IF_ERROR(SettleNames(header.names, first.row.place(), known_names));
+  return header;
+}
+
+}  // namespace rowloom::format

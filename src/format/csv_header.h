@@ -1,0 +1,30 @@
+// Reading the top of a delimited file: its dialect and its fields' names.
+
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/csv_rows.h"
+#include "rowloom/input_format.h"
+
+namespace rowloom::format {
+
+struct CsvHeader {
+  CsvDialect dialect;
+  std::vector<std::string> names;  // Empty for a column that has none, and so may hold nothing.
+  bool all_quoted = false;         // If so, the file quotes every cell and quotes mean nothing.
+  std::string_view body;
+  Place body_place;
+};
+
+// `text` is the start of the file at `place`. A name that differs from one of `known_names` only
+// in letter case becomes that one. If the file has no rows, there are no names.
+absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place,
+                                        const CsvOptions& options,
+                                        std::span<const std::string> known_names);
+
+}  // namespace rowloom::format

@@ -1,0 +1,71 @@
+// From a tape to wire bytes, byte for byte as protobuf's deterministic serializer writes them.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "rowloom/position.h"
+#include "rowloom/record.h"
+
+namespace rowloom::format {
+
+// What the records become.
+struct Destination {
+  RecordType type;
+  int id_field = 0;  // Its number, or 0 if the type has none. It is never encoded.
+  // The record's key that holds its id. If empty, records are numbered.
+  std::optional<std::string> id_key;
+  // Numbers of the fields that a record may not have, because they are not in this column.
+  std::vector<int> foreign_fields;
+  std::string column;  // For messages.
+};
+
+struct EncodedRecord {
+  RowId id = 0;
+  std::string_view payload;
+  // Numbers of the fields that the record names but leaves without bytes, or displaces from a
+  // oneof.
+  std::span<const int> cleared;
+};
+
+class EncodedBatch {
+ public:
+  size_t size() const { return ends_.size(); }
+  EncodedRecord operator[](size_t i) const {
+    const End start = i == 0 ? End{} : ends_[i - 1];
+    const End& end = ends_[i];
+    return {end.id, std::string_view(bytes_).substr(start.bytes, end.bytes - start.bytes),
+            std::span(cleared_).subspan(start.cleared, end.cleared - start.cleared)};
+  }
+
+  // Numbers of the fields that any of the records names, less the id field.
+  const std::vector<int>& fields() const { return fields_; }
+
+ private:
+  friend class Encoder;
+
+  struct End {
+    RowId id = 0;
+    size_t bytes = 0;
+    size_t cleared = 0;
+  };
+
+  std::vector<End> ends_;
+  std::string bytes_;
+  std::vector<int> cleared_;
+  std::vector<int> fields_;
+};
+
+// `first_number` is the first record's id if they are numbered. InvalidArgument, with the file,
+// line and field, for a record that does not fit.
+absl::StatusOr<EncodedBatch> Encode(const Destination& destination, std::string_view tape,
+                                    std::string_view file, RowId first_number);
+
+}  // namespace rowloom::format

@@ -1,0 +1,156 @@
+#include "format/reader.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "format/csv_parser.h"
+#include "format/json_parser.h"
+#include "format/limits.h"
+
+namespace rowloom::format {
+namespace {
+
+using namespace std::string_view_literals;  // NOLINT(google-build-using-namespace)
+
+// The header, and any lines above it, must end within this many bytes.
+constexpr size_t kHeadBytes = size_t{512} << 10;
+
+// Says what a file is, if that is not UTF-8 text.
+absl::Status CheckIsText(std::string_view head, const std::string& name) {
+  struct Signature {
+    std::string_view bytes;
+    std::string_view remedy;
+  };
+  constexpr std::string_view kUtf16 = "is UTF-16 text; save it as UTF-8, or convert it with iconv";
+  constexpr std::array<Signature, 9> kSignatures = {{
+      {"\xff\xfe", kUtf16},
+      {"\xfe\xff", kUtf16},
+      {"PK\x03\x04", "is an Excel workbook or a zip archive; save it as CSV, or unzip it"},
+      {"\xd0\xcf\x11\xe0", "is an Excel workbook; save it as CSV"},
+      {"PAR1\x15", "is a Parquet file; convert it to JSON Lines or CSV"},
+      {"\x28\xb5\x2f\xfd", "is compressed with zstd; pipe it in from zstdcat"},
+      {"\xfd\x37zXZ\0"sv, "is compressed with xz; pipe it in from xzcat"},
+      {"BZh91AY&SY", "is compressed with bzip2; pipe it in from bzcat"},
+      {"\x1f\x8b", "is compressed with gzip twice; pipe it in from zcat"},
+  }};
+  for (const auto& [bytes, remedy] : kSignatures) {
+    if (head.starts_with(bytes)) return InvalidArgument(name, " ", remedy);
+  }
+  if (head.substr(0, head.find('\n')).substr(0, 256).find('\0') != std::string_view::npos) {
+    return InvalidArgument(name,
+                           " has NUL bytes, so it is binary or UTF-16; save it as UTF-8 text");
+  }
+  return absl::OkStatus();
+}
+
+InputFormat DetectFormat(const std::string& name, std::string_view head) {
+  Path path = absl::AsciiStrToLower(name);
+  if (path.extension() == ".gz") path.replace_extension();
+  const Path extension = path.extension();
+  if (extension == ".csv") return InputFormat::kCsv;
+  if (extension == ".tsv" || extension == ".tab") return InputFormat::kTsv;
+  if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
+    return InputFormat::kJsonLines;
+  }
+  const size_t first = head.find_first_not_of(" \t\r\n");
+  const bool is_json = first < head.size() && (head[first] == '{' || head[first] == '[');
+  return is_json ? InputFormat::kJsonLines : InputFormat::kCsv;
+}
+
+uint64_t CountLines(std::string_view text, char line_end) {
+  // Counting in bytes lets the compiler fill its vectors; std::count is five times as slow.
+  constexpr size_t kBlock = 240;
+  uint64_t lines = 0;
+  for (size_t at = 0; at < text.size(); at += kBlock) {
+    uint8_t in_block = 0;
+    for (const char c : text.substr(at, kBlock)) in_block += c == line_end ? 1 : 0;
+    lines += in_block;
+  }
+  return lines;
+}
+
+}  // namespace
+
+absl::StatusOr<ParsedBatch> Chunk::Parse() const {
+  const std::string_view text(text_.data(), text_.size() - Parser::kPadding);
+  TapeWriter tape(text.size() + text.size() / 16);
+  RETURN_IF_ERROR(parser_->Parse(text, {file_, first_line_}, tape));
+  return std::move(tape).Finish();
+}
+
+absl::StatusOr<Reader> Reader::Open(std::unique_ptr<Source> source, const ReaderOptions& options) {
+  Reader reader(std::move(source), options.chunk_bytes);
+  RETURN_IF_ERROR(reader.ReadHead());
+  const InputFormat format = options.format.value_or(DetectFormat(reader.name(), reader.buffer_));
+  CsvOptions csv = options.csv;
+  if (format != InputFormat::kJsonLines) {
+    if (format == InputFormat::kTsv && !csv.delimiter) csv.delimiter = '\t';
+    RETURN_IF_ERROR(reader.ReadHeader(csv, options.known_names));
+  } else if (!csv.header.empty() || !csv.nulls.empty() || csv.delimiter || csv.skip_lines > 0) {
+    return InvalidArgument(reader.name(), " is JSON Lines, but --header, --null, --delimiter and ",
+                           "--skip-lines are for CSV and TSV");
+  } else {
+    reader.parser_ = NewJsonLinesParser();
+  }
+  return reader;
+}
+
+absl::Status Reader::ReadHead() {
+  RETURN_IF_ERROR(Fill(kHeadBytes));
+  if (buffer_.starts_with("\x1f\x8b")) {
+    source_ = GzipSource(std::exchange(buffer_, {}), std::move(source_));
+    has_more_ = true;
+    RETURN_IF_ERROR(Fill(kHeadBytes));
+  }
+  while (buffer_.starts_with(kByteOrderMark)) buffer_.erase(0, kByteOrderMark.size());
+  return CheckIsText(buffer_, name());
+}
+
+absl::Status Reader::ReadHeader(const CsvOptions& options,
+                                const std::vector<std::string>& known_names) {
+  ASSIGN_OR_RETURN(CsvHeader header, ReadCsvHeader(buffer_, {name(), 1}, options, known_names));
+  if (has_more_ && (header.body.empty() || header.names.empty())) {
+    return InvalidArgument(name(), ": the header must end within the first ", kHeadBytes >> 10,
+                           " KiB");
+  }
+  parser_ = NewCsvParser(header, options.nulls);
+  header_ = std::move(header.names);
+  line_ = header.body_place.line;
+  buffer_.erase(0, buffer_.size() - header.body.size());
+  return absl::OkStatus();
+}
+
+absl::Status Reader::Fill(size_t size) {
+  if (!has_more_ || buffer_.size() >= size) return absl::OkStatus();
+  buffer_.reserve(size + Parser::kPadding);
+  ASSIGN_OR_RETURN(has_more_, source_->Append(size - buffer_.size(), buffer_));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<Chunk>> Reader::Next() {
+  size_t whole = 0;
+  for (size_t size = chunk_bytes_; whole == 0; size = std::min(2 * size, kMaxRecordBytes)) {
+    RETURN_IF_ERROR(Fill(size));
+    if (buffer_.empty()) return std::nullopt;
+    const bool is_last = !has_more_ && buffer_.size() <= size;
+    whole =
+        is_last ? buffer_.size() : parser_->WholeRecords(std::string_view(buffer_).substr(0, size));
+    if (whole == 0 && size == kMaxRecordBytes) {
+      return BadInput({name(), line_}, "the record is over ", kMaxRecordBytes >> 20,
+                      " MiB, which is the limit; look for a missing line end or closing quote");
+    }
+  }
+  Chunk chunk;
+  chunk.parser_ = parser_;
+  chunk.file_ = name();
+  chunk.first_line_ = line_;
+  chunk.text_ = std::exchange(buffer_, buffer_.substr(whole));
+  chunk.text_.resize(whole);
+  line_ += CountLines(chunk.text_, parser_->line_end());
+  chunk.text_.append(Parser::kPadding, ' ');
+  return chunk;
+}
+
+}  // namespace rowloom::format

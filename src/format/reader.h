@@ -1,0 +1,70 @@
+// Cutting one input into chunks of whole records, which any thread can then parse.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "format/parser.h"
+#include "format/source.h"
+#include "rowloom/input_format.h"
+
+namespace rowloom::format {
+
+class Chunk {
+ public:
+  absl::StatusOr<ParsedBatch> Parse() const;
+
+ private:
+  friend class Reader;
+
+  std::shared_ptr<const Parser> parser_;
+  std::string file_;
+  uint64_t first_line_ = 1;
+  std::string text_;  // Followed by the parser's padding.
+};
+
+struct ReaderOptions {
+  // If empty, the source's extension decides, or else its first character.
+  std::optional<InputFormat> format;
+  CsvOptions csv;
+  // A header's name that differs from one of these only in letter case becomes that one.
+  std::vector<std::string> known_names;
+  size_t chunk_bytes = size_t{512} << 10;
+};
+
+class Reader {
+ public:
+  // Recognises gzip, and reads the header if the format has one.
+  static absl::StatusOr<Reader> Open(std::unique_ptr<Source> source, const ReaderOptions& options);
+
+  const std::string& name() const { return source_->name(); }
+  // The names in its header, if it has one.
+  const std::vector<std::string>& header() const { return header_; }
+
+  // nullopt at the end.
+  absl::StatusOr<std::optional<Chunk>> Next();
+
+ private:
+  Reader(std::unique_ptr<Source> source, size_t chunk_bytes)
+      : source_(std::move(source)), chunk_bytes_(chunk_bytes) {}
+
+  absl::Status ReadHead();
+  absl::Status ReadHeader(const CsvOptions& options, const std::vector<std::string>& known_names);
+  absl::Status Fill(size_t size);
+
+  std::unique_ptr<Source> source_;
+  size_t chunk_bytes_;
+  std::shared_ptr<const Parser> parser_;
+  std::vector<std::string> header_;
+  std::string buffer_;  // Read, but in no chunk yet.
+  uint64_t line_ = 1;   // Where the buffer starts.
+  bool has_more_ = true;
+};
+
+}  // namespace rowloom::format

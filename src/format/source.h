@@ -1,0 +1,45 @@
+// Where an input's bytes come from.
+
+#pragma once
+
+#include <cstddef>
+#include <iosfwd>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "base/files.h"
+
+namespace rowloom::format {
+
+// Read once, from front to back, so it may be a pipe.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // For messages.
+  const std::string& name() const { return name_; }
+
+  // Fills `buffer`, and returns the number of bytes, which is smaller only at the end.
+  virtual absl::StatusOr<size_t> Read(std::span<char> buffer) = 0;
+
+  // Reads `size` more bytes onto the end of `out`. Returns false if the source ended first.
+  absl::StatusOr<bool> Append(size_t size, std::string& out);
+
+ protected:
+  explicit Source(std::string name) : name_(std::move(name)) {}
+
+ private:
+  std::string name_;
+};
+
+// The path "-" is standard input.
+absl::StatusOr<std::unique_ptr<Source>> OpenSource(const Path& path);
+// The stream must outlive the source.
+std::unique_ptr<Source> StreamSource(std::istream& stream, std::string name);
+// Inflates gzip data, of which `head` was already read from `rest`. Data that is damaged or cut
+// off is an error.
+std::unique_ptr<Source> GzipSource(std::string head, std::unique_ptr<Source> rest);
+
+}  // namespace rowloom::format
