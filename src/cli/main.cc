@@ -5,11 +5,15 @@
 namespace rowloom::cli {
 
 // Each is defined in the file of its name.
+void AddImportVerb(Command& program);
 void AddRowVerbs(Command& program);
 
 namespace {
 
-void AddVerbs(Command& program) { AddRowVerbs(program); }
+void AddVerbs(Command& program) {
+  AddImportVerb(program);
+  AddRowVerbs(program);
+}
 
 }  // namespace
 }  // namespace rowloom::cli

@@ -1,0 +1,184 @@
+#include "ingest/importer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "format/inference.h"
+#include "format/limits.h"
+
+namespace rowloom::ingest {
+namespace {
+
+constexpr std::string_view kDefaultId = "id";
+constexpr std::string_view kDefaultColumn = "main";
+
+// One thread reads and adds, and cannot keep more than these busy.
+constexpr int kMaxWorkers = 4;
+
+int WorkerCount() { return std::min(ThreadCount(0), kMaxWorkers); }
+
+absl::StatusOr<format::Destination> DestinationOf(const std::optional<store::LoadSchema>& existing,
+                                                  const std::string& column,
+                                                  const ImportOptions& options) {
+  std::optional<std::string> id_key;
+  if (!options.row_numbers) {
+    const Field* id_field = existing ? existing->type.FieldByNumber(existing->id_field) : nullptr;
+    id_key = options.id_field;
+    if (id_key->empty()) id_key = id_field != nullptr ? id_field->name : kDefaultId;
+  }
+  if (!existing) {
+    ASSIGN_OR_RETURN(RecordType type, format::NewInferredType(id_key.value_or("")));
+    return format::Destination{
+        .type = std::move(type), .id_field = id_key ? 1 : 0, .id_key = id_key, .column = column};
+  }
+
+  format::Destination destination{
+      .type = existing->type, .id_field = existing->id_field, .id_key = id_key, .column = column};
+  // The default view skips a column that repeats a field of another, so values that went to such
+  // a one would vanish. Only a new column that the caller named may repeat fields.
+  if (!existing->column_fields.empty() || options.column.empty()) {
+    for (const Field& field : existing->type.fields()) {
+      if (std::ranges::count(existing->column_fields, field.number) == 0) {
+        destination.foreign_fields.push_back(field.number);
+      }
+    }
+  }
+  return destination;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Importer>> Importer::Begin(const Database& database,
+                                                          std::string_view table,
+                                                          const ImportOptions& options,
+                                                          const Budget& budget) {
+  if (options.row_numbers && !options.id_field.empty()) {
+    return InvalidArgument("ids come from a field or from row numbers, not from both");
+  }
+  const std::string column(options.column.empty() ? kDefaultColumn : options.column);
+  ASSIGN_OR_RETURN(store::BulkLoad load,
+                   store::BulkLoad::Begin(database, table, column, options.load));
+  ASSIGN_OR_RETURN(format::Destination destination,
+                   DestinationOf(load.existing(), column, options));
+  return std::unique_ptr<Importer>(
+      new Importer(std::move(load), std::move(destination), options, budget));
+}
+
+Importer::Importer(store::BulkLoad load, format::Destination destination,
+                   const ImportOptions& options, const Budget& budget)
+    : load_(std::move(load)),
+      destination_(std::make_shared<format::Destination>(std::move(destination))),
+      reader_options_{
+          .format = options.format, .csv = options.csv, .chunk_bytes = budget.chunk_bytes},
+      progress_(options.load.progress),
+      held_(load_.scratch_folder(), budget.held_bytes),
+      window_(2 * WorkerCount()),
+      workers_(WorkerCount(), 2 * window_ + 2) {
+  std::vector<std::string>& known = reader_options_.known_names;
+  for (const Field& field : destination_->type.fields()) known.push_back(field.name);
+  if (destination_->id_key) known.push_back(*destination_->id_key);
+  if (const auto& existing = load_.existing()) {
+    column_fields_.insert(existing->column_fields.begin(), existing->column_fields.end());
+  }
+}
+
+absl::Status Importer::Read(std::unique_ptr<format::Source> source) {
+  ASSIGN_OR_RETURN(format::Reader reader, format::Reader::Open(std::move(source), reader_options_));
+  std::vector<std::string>& known = reader_options_.known_names;
+  for (const std::string& name : reader.header()) {
+    if (std::ranges::count(known, name) == 0) known.push_back(name);
+  }
+  while (true) {
+    ASSIGN_OR_RETURN(std::optional<format::Chunk> chunk, reader.Next());
+    if (!chunk) return absl::OkStatus();
+    parsing_.push_back(
+        {reader.name(), workers_.Submit([chunk = *std::move(chunk)] { return chunk.Parse(); })});
+    if (parsing_.size() > window_) RETURN_IF_ERROR(TakeParsed());
+  }
+}
+
+absl::Status Importer::TakeParsed() {
+  Parsing oldest = std::move(parsing_.front());
+  parsing_.pop_front();
+  ASSIGN_OR_RETURN(format::ParsedBatch parsed, oldest.batch.get());
+  if (parsed.records == 0) return absl::OkStatus();
+  Batch batch{.file = std::move(oldest.file),
+              .first_number = static_cast<RowId>(parsed_ + 1),
+              .tape = std::move(parsed.tape)};
+  parsed_ += parsed.records;
+
+  if (!destination_->type.inferred()) return StartEncoding(std::move(batch));
+  const bool has_news = keys_.Merge(parsed.keys);
+  if (keys_.size() > format::kMaxFields + 1) {
+    const format::Key& key = keys_[format::kMaxFields + 1];
+    return format::BadInput({batch.file, key.first_line}, "field ", Quoted(key.name),
+                            ": the input has over ", format::kMaxFields,
+                            " fields, which is the limit; if its keys are data, declare a map");
+  }
+  bool must_hold = !held_.empty();
+  if (!must_hold && has_news) {
+    ASSIGN_OR_RETURN(const std::optional<RecordType> extended,
+                     format::ExtendType(destination_->type, keys_, destination_->id_key));
+    must_hold = extended.has_value();
+  }
+  return must_hold ? Hold(std::move(batch)) : StartEncoding(std::move(batch));
+}
+
+absl::Status Importer::Hold(Batch batch) {
+  // A trial with the type so far reports a wrong id field now, not after hours of input.
+  constexpr size_t kBatchesBeforeTrial = 16;
+  if (held_.size() == kBatchesBeforeTrial) {
+    ASSIGN_OR_RETURN(const format::Destination so_far, Extended());
+    RETURN_IF_ERROR(held_.front().Encode(so_far).status());
+  }
+  if (progress_) progress_({.stage = "reading", .rows = parsed_});
+  return held_.Push(std::move(batch));
+}
+
+absl::StatusOr<format::Destination> Importer::Extended() const {
+  format::Destination destination = *destination_;
+  ASSIGN_OR_RETURN(const std::optional<RecordType> extended,
+                   format::ExtendType(destination.type, keys_, destination.id_key));
+  if (extended) destination.type = *extended;
+  return destination;
+}
+
+absl::Status Importer::StartEncoding(Batch batch) {
+  encoding_.push_back(workers_.Submit([batch = std::move(batch), destination = destination_] {
+    return batch.Encode(*destination);
+  }));
+  return encoding_.size() > window_ ? TakeEncoded() : absl::OkStatus();
+}
+
+absl::Status Importer::TakeEncoded() {
+  auto oldest = std::move(encoding_.front());
+  encoding_.pop_front();
+  ASSIGN_OR_RETURN(const format::EncodedBatch batch, oldest.get());
+  for (size_t i = 0; i < batch.size(); ++i) {
+    const format::EncodedRecord record = batch[i];
+    RETURN_IF_ERROR(load_.Add(record.id, record.payload, record.cleared));
+  }
+  column_fields_.insert(batch.fields().begin(), batch.fields().end());
+  added_ += batch.size();
+  if (progress_) progress_({.stage = adding_stage_, .rows = added_});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<LoadReport> Importer::Commit() {
+  while (!parsing_.empty()) RETURN_IF_ERROR(TakeParsed());
+  if (parsed_ == 0 && !load_.existing()) {
+    return InvalidArgument("the input has no records to infer the new table's type from");
+  }
+  if (!held_.empty()) {
+    ASSIGN_OR_RETURN(format::Destination settled, Extended());
+    destination_ = std::make_shared<format::Destination>(std::move(settled));
+    adding_stage_ = "encoding";
+  }
+  while (!held_.empty()) RETURN_IF_ERROR(StartEncoding(held_.Pop()));
+  while (!encoding_.empty()) RETURN_IF_ERROR(TakeEncoded());
+  return std::move(load_).Commit({.type = destination_->type,
+                                  .id_field = destination_->id_field,
+                                  .column_fields = {column_fields_.begin(), column_fields_.end()}});
+}
+
+}  // namespace rowloom::ingest
