@@ -1,0 +1,88 @@
+#include "format/limits.h"
+#include "ingest/fixture.h"
+
+namespace rowloom::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+std::string Json(const std::string& text) { return Loaded({{"a.jsonl", text}}); }
+
+constexpr std::string_view kRows = "{\"id\":1,\"a\":\"é\"}\n{\"id\":2}\n";
+
+TEST(JsonLines, ReadsAFileHoweverItWasSaved) {
+  for (const std::string text : {
+           "{\"id\":1,\"a\":\"é\"}\n{\"id\":2}",
+           "\xef\xbb\xbf{\"id\":1,\"a\":\"é\"}\r\n\xef\xbb\xbf{\"id\":2}\r\n",
+           "\n  { \"a\" : \"\\u00e9\", \"id\" : \"1\" }\t\n \n{\"a\":null,\"id\":2}\n\n",
+       }) {
+    EXPECT_EQ(Json(text), kRows) << Quoted(text);
+  }
+}
+
+TEST(JsonLines, NamesEachFault) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {R"({"id":2,"a":"x)", "invalid JSON: the line ends before the object does"},
+      {R"({"id":2 "a":1})", "invalid JSON: a comma, colon, bracket or value is missing"},
+      {R"({"id":2}{"id":3})", "invalid JSON"},
+      {R"({"id":2},)", "invalid JSON: a comma follows the object"},
+      {R"({"id":2,"a":123456789012345678901})", "invalid JSON: a number is malformed, or too long"},
+      {R"({"id":2,"a":"\ud800"})", "invalid JSON: a string has a bad escape"},
+      {"{\"id\":2,\"a\":\"caf\xe9\"}", "the text is not UTF-8"},
+      {R"([{"id":2}])", "this is a JSON array"},
+      {"{\n\"id\":2\n}", "an object spans several lines"},
+      {"id,a", "'id,a' is not a JSON object"},
+      {R"({"a":1})", "the record lacks its id, field 'id'"},
+      {R"({"id":6.03183e18})", "field 'id': the id 6.03183e+18 is a floating-point number"},
+      {R"({"id":"x7"})", "field 'id': 'x7' is not an id"},
+      {R"({"id":[2]})", "field 'id': a list is not an id"},
+  };
+  for (const auto& [line, message] : cases) {
+    EXPECT_THAT(Json("{\"id\":1}\n\n" + line + "\n"), StartsWith("a.jsonl:3: " + message));
+  }
+}
+
+TEST(JsonLines, NestsUpToTheLimit) {
+  const auto nested = [](int depth, const std::string& open, char close) {
+    std::string line = R"({"id":1,"a":)";
+    for (int i = 1; i < depth; ++i) line += open;
+    return line + "1" + std::string(depth - 1, close) + "}\n";
+  };
+  for (const auto& [open, close] : {std::pair("[", ']'), std::pair(R"({"b":)", '}')}) {
+    const std::string deepest = nested(format::kMaxNesting, open, close);
+    EXPECT_EQ(Json(deepest), deepest);
+    EXPECT_THAT(Json(nested(format::kMaxNesting + 1, open, close)),
+                HasSubstr("a.jsonl:1: field 'a': values nest more than 32 deep"));
+    EXPECT_THAT(Json(nested(100000, open, close)), HasSubstr("nest more than 32 deep"));
+  }
+}
+
+TEST(JsonLines, RefusesTooManyFields) {
+  std::string text;
+  for (size_t i = 1; i <= format::kMaxFields; ++i) text += Concat("{\"id\":1,\"k", i, "\":1}\n");
+  EXPECT_THAT(Json(text),
+              StartsWith("a.jsonl:2000: field 'k2000': the input has over 2000 fields"));
+}
+
+TEST(Gzip, IsKnownByItsContentAndMayBeJoined) {
+  const std::string packed =
+      Gzip(std::string(kRows.substr(0, 9))) + Gzip(std::string(kRows.substr(9)));
+  EXPECT_EQ(Loaded({{"a.JSONL.gz", packed}}), kRows);
+  EXPECT_EQ(Loaded({{"download", packed}}), kRows);
+  EXPECT_EQ(Loaded({{"a.csv.gz", Gzip("id,a\n1,é\n2,\n")}}), kRows);
+}
+
+TEST(Gzip, ThatIsCutOffOrDamagedIsAnError) {
+  const std::string packed = Gzip(std::string(kRows));
+  for (size_t size = 2; size < packed.size(); ++size) {
+    EXPECT_THAT(Loaded({{"a.gz", packed.substr(0, size)}}),
+                StartsWith("a.gz: the gzip data is cut off"));
+  }
+  std::string damaged = packed;
+  damaged[damaged.size() - 6] ^= 1;
+  EXPECT_THAT(Loaded({{"a.gz", damaged}}), StartsWith("a.gz: the gzip data is damaged"));
+}
+
+}  // namespace
+}  // namespace rowloom::test
