@@ -28,7 +28,7 @@ struct Shard {
 
 struct IndexOptions {
   // The string or repeated string fields to search. The feed's other scalar and repeated scalar
-  // fields become filterable, except bytes and repeated floating-point ones.
+  // fields become filterable, except repeated floating-point ones, such as embeddings.
   std::vector<std::string> text;
   Analyzer analyzer = Analyzer::kStandard;
   // 0 means one for each core. The package's bytes do not depend on it.

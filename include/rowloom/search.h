@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -106,7 +107,7 @@ class LiveIndex : public Index {
   FollowerState state() const;
 
  private:
-  using Index::Index;
+  explicit LiveIndex(std::shared_ptr<search::Engine> engine) : Index(std::move(engine)) {}
 };
 
 }  // namespace rowloom

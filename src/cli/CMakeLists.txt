@@ -9,12 +9,15 @@ add_executable(rowloom_cli
   main.cc
   open.cc
   output.cc
+  query_file.cc
   row_verbs.cc
+  search_verbs.cc
 )
 set_target_properties(rowloom_cli PROPERTIES OUTPUT_NAME rowloom)
 rowloom_own_code(rowloom_cli)
 target_include_directories(rowloom_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(rowloom_cli PRIVATE ROWLOOM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(rowloom_cli PRIVATE rowloom::rowloom CLI11::CLI11 absl::strings absl::time)
+target_link_libraries(rowloom_cli PRIVATE rowloom::rowloom CLI11::CLI11 absl::strings absl::time
+  simdjson::simdjson)
 # CLI11 takes long to optimize, and runs once.
 set_source_files_properties(command.cc PROPERTIES COMPILE_OPTIONS -O0)

@@ -7,12 +7,14 @@ namespace rowloom::cli {
 // Each is defined in the file of its name.
 void AddImportVerb(Command& program);
 void AddRowVerbs(Command& program);
+void AddSearchVerbs(Command& program);
 
 namespace {
 
 void AddVerbs(Command& program) {
   AddImportVerb(program);
   AddRowVerbs(program);
+  AddSearchVerbs(program);
 }
 
 }  // namespace

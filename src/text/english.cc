@@ -12,14 +12,14 @@ namespace {
 
 // Articles, pronouns, prepositions, conjunctions and auxiliary verbs.
 constexpr auto kStopWords = std::to_array<std::string_view>(
-    {"a",     "about", "also",  "am",    "an",   "and",   "any",   "are",   "as",    "at",
-     "be",    "been",  "being", "but",   "by",   "can",   "could", "did",   "do",    "does",
-     "for",   "from",  "had",   "has",   "have", "having", "he",   "her",   "his",   "how",
-     "i",     "if",    "in",    "into",  "is",   "it",    "its",   "me",    "my",    "no",
-     "not",   "of",    "on",    "or",    "our",  "she",   "should", "so",   "some",  "such",
-     "than",  "that",  "the",   "their", "them", "then",  "there", "these", "they",  "this",
-     "those", "to",    "upon",  "was",   "we",   "were",  "what",  "when",  "where", "which",
-     "who",   "why",   "will",  "with",  "would", "you",  "your"});
+    {"a",     "about", "also",  "am",    "an",    "and",    "any",    "are",   "as",    "at",
+     "be",    "been",  "being", "but",   "by",    "can",    "could",  "did",   "do",    "does",
+     "for",   "from",  "had",   "has",   "have",  "having", "he",     "her",   "his",   "how",
+     "i",     "if",    "in",    "into",  "is",    "it",     "its",    "me",    "my",    "no",
+     "not",   "of",    "on",    "or",    "our",   "she",    "should", "so",    "some",  "such",
+     "than",  "that",  "the",   "their", "them",  "then",   "there",  "these", "they",  "this",
+     "those", "to",    "upon",  "was",   "we",    "were",   "what",   "when",  "where", "which",
+     "who",   "why",   "will",  "with",  "would", "you",    "your"});
 static_assert(std::ranges::is_sorted(kStopWords));
 
 }  // namespace

@@ -91,7 +91,8 @@ CharacterClass Classify(char32_t code_point) {
 inline void Tokenizer::AddWord(std::string_view word, const char* previous_end) {
   bool joined = false;
   if (word.data() != folded_.data() && word.data()[-1] != ' ' && !tokens_.empty()) {
-    joined = word.data() - 1 == previous_end && IsConnector(*previous_end) && !tokens_.back().single;
+    joined =
+        word.data() - 1 == previous_end && IsConnector(*previous_end) && !tokens_.back().single;
     const bool possessive = joined && *previous_end == '\'' && word == "s";
     if (possessive && analyzer_ == Analyzer::kEnglish) return;
   }

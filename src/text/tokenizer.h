@@ -18,7 +18,8 @@ namespace rowloom::text {
 enum class CharacterClass {
   kSeparator,
   kLetter,  // Letters, digits and marks, which run together into words.
-  kSingle,  // A token by itself: a character of a script that does not space its words, or an emoji.
+  kSingle,  // A token by itself: a character of a script that does not space its words, or an
+            // emoji.
 };
 
 CharacterClass Classify(char32_t code_point);
