@@ -19,5 +19,4 @@ target_include_directories(rowloom_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(rowloom_cli PRIVATE ROWLOOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rowloom_cli PRIVATE rowloom::rowloom CLI11::CLI11 absl::strings absl::time
   simdjson::simdjson)
-# CLI11 takes long to optimize, and runs once.
-set_source_files_properties(command.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(rowloom_cli PRIVATE rowloom::rowloom CLI11::CLI11 absl::strings absl::time)
