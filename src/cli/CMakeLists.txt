@@ -19,4 +19,3 @@ target_include_directories(rowloom_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(rowloom_cli PRIVATE ROWLOOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rowloom_cli PRIVATE rowloom::rowloom CLI11::CLI11 absl::strings absl::time
   simdjson::simdjson)
-target_link_libraries(rowloom_cli PRIVATE rowloom::rowloom CLI11::CLI11 absl::strings absl::time)
