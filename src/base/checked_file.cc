@@ -76,10 +76,12 @@ class CheckedFile::Storage {
     payload_ = body.substr(0, footer.payload_size);
     checksums_ = AsArray<uint64_t>(body.substr(padded));
     checked_ = std::vector<std::atomic<bool>>(blocks);
+    checksum_ = footer.checksum;
     return absl::OkStatus();
   }
 
   std::string_view payload() const { return payload_; }
+  uint64_t checksum() const { return checksum_; }
 
   // The range is in bounds and not empty.
   bool Check(uint64_t offset, uint64_t size) const {
@@ -107,6 +109,7 @@ class CheckedFile::Storage {
   std::vector<Line> lines_;
   std::span<char> mapping_;
   std::string_view payload_;
+  uint64_t checksum_ = 0;
   std::span<const uint64_t> checksums_;
   mutable std::vector<std::atomic<bool>> checked_;
 };
@@ -125,6 +128,8 @@ absl::StatusOr<CheckedFile> CheckedFile::Open(const Path& path, const FileFormat
   RETURN_IF_ERROR(storage->ReadFooter(format));
   return CheckedFile(std::move(storage));
 }
+
+uint64_t CheckedFile::checksum() const { return storage_ == nullptr ? 0 : storage_->checksum(); }
 
 absl::StatusOr<std::string_view> CheckedFile::Read(uint64_t offset, uint64_t size) const {
   if (offset > size_ || size > size_ - offset) return Damaged("it points past its own end");

@@ -36,6 +36,8 @@ class CheckedFile {
   CheckedFile() = default;  // Empty.
 
   uint64_t size() const { return size_; }
+  // Of the whole file, from its footer, so it tells files apart. 0 for bytes in memory.
+  uint64_t checksum() const;
 
   // DataLoss if the range is out of bounds or a block in it is damaged. The bytes stay valid while
   // any copy or slice of this object lives. The payload starts on a 64-byte boundary.

@@ -72,7 +72,7 @@ absl::StatusOr<IndexReport> BuildIndex(const Feed& feed, const std::filesystem::
   IndexReport report{.segments = package.segments.size(), .position = package.position};
   for (const auto& segment : package.segments) {
     report.documents += segment->size();
-    report.bytes += segment->file_bytes();
+    report.bytes += segment->file().size();
   }
   ASSIGN_OR_RETURN(report.version, std::move(draft).Publish(kVersionsKept));
   return report;

@@ -45,9 +45,11 @@ absl::StatusOr<Package> OpenVersion(const Path& version) {
                   .schema = std::move(schema),
                   .shard = {manifest.shard_index(), manifest.shard_count()},
                   .position = {manifest.epoch(), manifest.sequence()}};
-  for (size_t i = 0; i < manifest.segments(); ++i) {
-    ASSIGN_OR_RETURN(CheckedFile file,
-                     CheckedFile::Open(SegmentPath(version, i), kIndexSegmentFormat));
+  for (const uint64_t checksum : manifest.segment_checksums()) {
+    ASSIGN_OR_RETURN(
+        CheckedFile file,
+        CheckedFile::Open(SegmentPath(version, package.segments.size()), kIndexSegmentFormat));
+    if (file.checksum() != checksum) return file.Damaged("it is not the file that was built");
     ASSIGN_OR_RETURN(package.segments.emplace_back(),
                      Segment::Open(std::move(file), package.schema.text.size()));
   }
@@ -60,8 +62,11 @@ absl::StatusOr<Package> Package::Open(const Path& folder) {
   std::optional<Package> package;
   const absl::Status opened = VersionedFolder(folder).OpenCurrent(
       [&](const Path& version, const VersionedFolder::State&) -> absl::Status {
-        ASSIGN_OR_RETURN(package, OpenVersion(version));
-        return absl::OkStatus();
+        absl::StatusOr<Package> found = OpenVersion(version);
+        if (found.ok()) package = std::move(*found);
+        // Beside a manifest, a missing file is damage, and not the lack of a package.
+        const bool incomplete = absl::IsNotFound(found.status()) && IsAt(version);
+        return incomplete ? DataLoss(found.status().message()) : found.status();
       });
   RETURN_IF_ERROR(absl::IsNotFound(opened)
                       ? Annotate(opened, "there is no search package in ", folder.string())
@@ -86,7 +91,7 @@ absl::Status Package::WriteManifest(const Path& version) const {
   manifest.set_analyzer(static_cast<uint32_t>(schema.analyzer));
   manifest.set_shard_index(shard.index);
   manifest.set_shard_count(shard.count);
-  manifest.set_segments(segments.size());
+  for (const auto& segment : segments) manifest.add_segment_checksums(segment->file().checksum());
   return WriteCheckedFile(ManifestPath(version), kIndexManifestFormat,
                           manifest.SerializeAsString());
 }

@@ -11,7 +11,7 @@ absl::StatusOr<std::shared_ptr<const Segment>> Segment::Open(CheckedFile file, s
                    file.ReadArray<SegmentLayout>(file.size() - sizeof(SegmentLayout), 1));
   const SegmentLayout& layout = trailer.front();
   ASSIGN_OR_RETURN(const auto fields, ReadExtent<FieldLayout>(file, layout.fields));
-  if (fields.size() != text_fields) return file.Damaged("it belongs to another package");
+  if (fields.size() != text_fields) return file.Damaged("it has other fields than its manifest");
   ASSIGN_OR_RETURN(const CheckedFile slice,
                    file.Slice(layout.attributes.offset, layout.attributes.size));
   ASSIGN_OR_RETURN(attribute::Block attributes, attribute::Block::Open(slice));

@@ -27,7 +27,7 @@ class Segment {
 
   uint32_t size() const { return layout_.documents; }
   uint64_t document_bytes() const { return layout_.document_bytes; }
-  uint64_t file_bytes() const { return file_.size(); }
+  const CheckedFile& file() const { return file_; }
 
   absl::StatusOr<RowId> IdOf(Doc doc) const;
   // By Doc, and so ascending.
