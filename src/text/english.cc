@@ -10,16 +10,25 @@
 namespace rowloom::text {
 namespace {
 
-// Articles, pronouns, prepositions, conjunctions and auxiliary verbs.
+// Determiners, pronouns, prepositions, conjunctions, auxiliary verbs and the commonest adverbs.
 constexpr auto kStopWords = std::to_array<std::string_view>(
-    {"a",     "about", "also",  "am",    "an",    "and",    "any",    "are",   "as",    "at",
-     "be",    "been",  "being", "but",   "by",    "can",    "could",  "did",   "do",    "does",
-     "for",   "from",  "had",   "has",   "have",  "having", "he",     "her",   "his",   "how",
-     "i",     "if",    "in",    "into",  "is",    "it",     "its",    "me",    "my",    "no",
-     "not",   "of",    "on",    "or",    "our",   "she",    "should", "so",    "some",  "such",
-     "than",  "that",  "the",   "their", "them",  "then",   "there",  "these", "they",  "this",
-     "those", "to",    "upon",  "was",   "we",    "were",   "what",   "when",  "where", "which",
-     "who",   "why",   "will",  "with",  "would", "you",    "your"});
+    {"a",          "about",     "above",  "after", "again", "against", "all",     "also",
+     "am",         "an",        "and",    "any",   "are",   "as",      "at",      "be",
+     "because",    "been",      "before", "being", "below", "between", "both",    "but",
+     "by",         "can",       "could",  "did",   "do",    "does",    "doing",   "down",
+     "during",     "each",      "few",    "for",   "from",  "further", "had",     "has",
+     "have",       "having",    "he",     "her",   "here",  "hers",    "herself", "him",
+     "himself",    "his",       "how",    "i",     "if",    "in",      "into",    "is",
+     "it",         "its",       "itself", "may",   "me",    "might",   "more",    "most",
+     "must",       "my",        "myself", "no",    "nor",   "not",     "of",      "off",
+     "on",         "once",      "only",   "or",    "other", "our",     "ours",    "ourselves",
+     "out",        "over",      "own",    "same",  "shall", "she",     "should",  "so",
+     "some",       "such",      "than",   "that",  "the",   "their",   "theirs",  "them",
+     "themselves", "then",      "there",  "these", "they",  "this",    "those",   "through",
+     "to",         "too",       "under",  "until", "up",    "upon",    "very",    "was",
+     "we",         "were",      "what",   "when",  "where", "which",   "while",   "who",
+     "whom",       "why",       "will",   "with",  "would", "you",     "your",    "yours",
+     "yourself",   "yourselves"});
 static_assert(std::ranges::is_sorted(kStopWords));
 
 }  // namespace
