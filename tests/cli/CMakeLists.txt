@@ -3,6 +3,7 @@ rowloom_add_test(cli
     command_test.cc
     harness.cc
     row_verbs_test.cc
+    search_verbs_test.cc
   LINK rowloom::rowloom)
 add_dependencies(cli_test rowloom_cli)
 target_compile_definitions(cli_test PRIVATE ROWLOOM_COMMAND="$<TARGET_FILE:rowloom_cli>")
