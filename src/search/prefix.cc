@@ -1,6 +1,7 @@
 #include "search/prefix.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "index/cursor.h"
@@ -25,8 +26,9 @@ void ForEachPosting(const Postings& postings, Visit visit) {
   }
 }
 
-// For lists that together cover much of the segment. Leaves out the positions.
-index::PostingList MergeByCounting(std::span<const Postings> lists, uint32_t documents) {
+// For lists that together cover much of the segment.
+index::PostingList MergeByCounting(std::span<const Postings> lists, uint32_t documents,
+                                   bool with_positions) {
   std::vector<uint32_t> frequencies(documents);
   for (const Postings& postings : lists) {
     ForEachPosting(postings,
@@ -36,8 +38,22 @@ index::PostingList MergeByCounting(std::span<const Postings> lists, uint32_t doc
   for (Doc doc = 0; doc < documents; ++doc) {
     if (frequencies[doc] == 0) continue;
     merged.docs.push_back(doc);
-    merged.starts.push_back(merged.starts.back() + frequencies[doc]);
+    merged.starts.push_back(merged.starts.back() +
+                            std::exchange(frequencies[doc], merged.starts.back()));
   }
+  if (!with_positions) return merged;
+
+  std::vector<uint32_t>& next = frequencies;  // Now where each document's positions go.
+  merged.positions.resize(merged.starts.back());
+  for (const Postings& postings : lists) {
+    ForEachPosting(postings, [&](Doc doc, uint32_t rank, uint32_t frequency) {
+      const index::Positions positions = postings.positions(rank);
+      for (uint32_t i = 0; i < frequency; ++i) merged.positions[next[doc]++] = positions[i];
+    });
+  }
+  const auto all = merged.positions.begin();
+  for (size_t i = 0; i < merged.docs.size(); ++i)
+    std::sort(all + merged.starts[i], all + merged.starts[i + 1]);
   return merged;
 }
 
@@ -85,8 +101,8 @@ absl::StatusOr<Postings> MergePrefix(const index::Segment& segment, size_t field
   if (lists.size() <= 1) return lists.empty() ? Postings() : lists.front();
 
   const bool with_positions = positions == index::WithPositions::kYes;
-  const index::PostingList merged = !with_positions && total > segment.size() / 64
-                                        ? MergeByCounting(lists, segment.size())
+  const index::PostingList merged = total > segment.size() / 64
+                                        ? MergeByCounting(lists, segment.size(), with_positions)
                                         : MergeBySorting(lists, with_positions);
   ASSIGN_OR_RETURN(const std::span<const index::Length> lengths, segment.Lengths(field));
   const size_t positions_start =

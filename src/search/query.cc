@@ -153,6 +153,9 @@ class Parser {
       return Error(start, "expected a word or a quoted phrase", kPlainHint);
     }
     const bool prefix = !quoted && TakeIf('*');
+    if (prefix && ++prefixes_ > kMaxPrefixes) {
+      return Error(start, "a query may have ", kMaxPrefixes, " prefixes at most");
+    }
     RETURN_IF_ERROR(ParseEnd(clause, prefix));
 
     ASSIGN_OR_RETURN(const Tokens tokens, maker_.Split(text));
@@ -226,6 +229,7 @@ class Parser {
   const std::span<const std::string> fields_;
   const Occur bare_;  // Of a clause without a sign.
   ClauseMaker& maker_;
+  size_t prefixes_ = 0;
 };
 
 }  // namespace

@@ -17,6 +17,7 @@ namespace rowloom::search {
 
 inline constexpr size_t kMaxQueryBytes = 64 << 10;
 inline constexpr size_t kMaxQueryTokens = 1024;
+inline constexpr size_t kMaxPrefixes = 32;  // Each may read a good part of the index.
 inline constexpr uint32_t kMaxSlop = 100;
 inline constexpr double kMinBoost = 0.001;
 inline constexpr double kMaxBoost = 1000;

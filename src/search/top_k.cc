@@ -8,6 +8,10 @@
 // A later lead leaves the earlier ones out, since their documents have been seen. That lowers its
 // bounds, and the best documents have raised the threshold by then, so most later leads never run.
 // If one meets a document again, it underrates it, which matters only if that document was a hit.
+//
+// In a union of very many lists, no one lead prunes much, and the lookups would grow with the
+// square of their number. Once that shows, the remaining leads add up their points in an array
+// instead, and only the documents that come close to the threshold are looked up in the rest.
 
 #include "search/top_k.h"
 
@@ -21,6 +25,14 @@ namespace rowloom::search {
 namespace {
 
 using index::Doc;
+
+// Rough times, in units of looking one document up in a list, or of adding up one posting.
+constexpr uint64_t kLookupsPerStep = 4;  // To bound or start a step in a window.
+constexpr uint64_t kArrayEntriesPerLookup = 8;
+
+constexpr size_t kFewestLeadsToAdd = 4;
+constexpr uint32_t kSweepStride = 64;
+constexpr uint64_t kNever = UINT64_MAX;
 
 class MaxScore {
  public:
@@ -42,12 +54,10 @@ class MaxScore {
                       [](const Step& step) { return step.matcher->max_points(); });
     for (const Step& step : steps_) others_max_ += step.matcher->max_points();
 
-    for (Matcher* const lead : leads) {
-      if (others_max_ < top_.threshold()) break;
-      steps_.erase(std::ranges::find(steps_, lead, &Step::matcher));
-      others_max_ -= lead->max_points();
-      remember_hits_ = lead != leads.back();
-      RETURN_IF_ERROR(Lead(*lead));
+    next_review_ = steps_.size() == leads.size() ? ArrayTime() : kNever;
+    for (leads_ = leads; !leads_.empty() && others_max_ >= top_.threshold();) {
+      ASSIGN_OR_RETURN(const bool finished, Lead(TakeLead()));
+      if (!finished) return Sweep(AddUp());
     }
     return absl::OkStatus();
   }
@@ -62,13 +72,27 @@ class MaxScore {
     Points bound = 0;  // In the current window.
   };
 
-  absl::Status Lead(Matcher& lead) {
+  Matcher& TakeLead() {
+    lead_ = leads_.front();
+    leads_ = leads_.subspan(1);
+    steps_.erase(std::ranges::find(steps_, lead_, &Step::matcher));
+    others_max_ -= lead_->max_points();
+    return *lead_;
+  }
+
+  void StartPass() {
     for (Matcher& matcher : query_.matchers) matcher.Rewind();
     std::ranges::sort(hits_);
     earlier_hits_ = hits_.size();
+  }
 
+  // Returns false if it gave up, because adding up is faster.
+  absl::StatusOr<bool> Lead(Matcher& lead) {
+    StartPass();
     const index::Postings& postings = lead.lead();
     for (uint32_t block = 0; block < postings.blocks(); ++block) {
+      if (lookups_ > next_review_ && AddingUpIsFaster(block * index::kBlockSize)) return false;
+      postings_led_ += postings.block_size(block);
       const Points own = lead.MaxPointsOfBlock(block);
       if (own + others_max_ < top_.threshold()) continue;
       const Doc first = block == 0 ? 0 : postings.last_doc(block - 1) + 1;
@@ -76,6 +100,7 @@ class MaxScore {
       for (Step& step : steps_) {
         rest += step.bound = step.matcher->MaxPointsBetween(first, postings.last_doc(block));
       }
+      lookups_ += kLookupsPerStep * steps_.size();
       if (own + rest < top_.threshold()) continue;
       if (own + rest == top_.threshold()) {
         ASSIGN_OR_RETURN(const RowId lowest, query_.segment->IdOf(first));
@@ -83,6 +108,65 @@ class MaxScore {
       }
       lead.Read(block, query_.allowed, top_.threshold() - rest, candidates_);
       ScoreWindow(rest);
+      RETURN_IF_ERROR(Collect());
+    }
+    return true;
+  }
+
+  uint64_t ArrayTime() const { return query_.segment->size() / kArrayEntriesPerLookup; }
+
+  // Expects the postings to come to need as many lookups each as the earlier ones did. `done` are
+  // those of the current lead.
+  bool AddingUpIsFaster(uint32_t done) {
+    next_review_ = lookups_ + ArrayTime();
+    if (leads_.size() < kFewestLeadsToAdd) return false;
+    uint64_t postings = lead_->lead().size();
+    Points rest = others_max_;
+    for (const Matcher* const lead : leads_) {
+      if (rest < top_.threshold()) break;
+      postings += lead->lead().size();
+      rest -= lead->max_points();
+    }
+    return (postings - done) * (static_cast<double>(lookups_) / postings_led_) >
+           postings + ArrayTime();
+  }
+
+  // Each document's points from the current lead and the next ones: enough of them that a hit needs
+  // one, and then some more, which cost less to add than to look up.
+  std::vector<Points> AddUp() {
+    StartPass();
+    std::vector<Points> sums(query_.segment->size() / kSweepStride * kSweepStride + kSweepStride);
+    const auto add = [&](Matcher& lead) {
+      for (uint32_t block = 0; block < lead.lead().blocks(); ++block) {
+        lead.Read(block, query_.allowed, 0, candidates_);
+        for (uint32_t i = 0; i < candidates_.size; ++i)
+          sums[candidates_.docs[i]] += candidates_.points[i];
+      }
+    };
+    add(*lead_);
+    while (!leads_.empty() && others_max_ >= top_.threshold() / 2) add(TakeLead());
+    return sums;
+  }
+
+  // Finishes the scores of the documents whose sums the steps could raise to the threshold.
+  absl::Status Sweep(const std::vector<Points>& sums) {
+    for (Step& step : steps_) step.bound = step.matcher->max_points();
+    for (Doc first = 0; first < sums.size();) {
+      const Points floor = std::max(1, top_.threshold() - others_max_);
+      uint32_t size = 0;
+      for (; first < sums.size() && size + kSweepStride <= index::kBlockSize;
+           first += kSweepStride) {
+        const auto some = std::span(sums).subspan(first).first<kSweepStride>();
+        int close = 0;
+        for (const Points sum : some) close += sum >= floor ? 1 : 0;
+        for (uint32_t i = 0; close > 0 && i < kSweepStride; ++i) {
+          candidates_.docs[size] = first + i;
+          candidates_.points[size] = some[i];
+          size += some[i] >= floor ? 1 : 0;
+        }
+      }
+      candidates_.size = size;
+      ScoreWindow(others_max_);
       RETURN_IF_ERROR(Collect());
     }
     return absl::OkStatus();
@@ -93,6 +177,7 @@ class MaxScore {
     Marks marks{};
     for (const Step& step : steps_) {
       if (candidates_.size == 0) return;
+      lookups_ += kLookupsPerStep + candidates_.size;
       step.matcher->Find(candidates_, marks);
       rest -= step.bound;
       const Points floor = top_.threshold() - rest;
@@ -116,19 +201,24 @@ class MaxScore {
       ASSIGN_OR_RETURN(const RowId id, query_.segment->IdOf(doc));
       if (!top_.Admits({points, id})) continue;
       top_.Add({points, id});
-      if (remember_hits_) hits_.push_back(doc);
+      if (!leads_.empty()) hits_.push_back(doc);
     }
     return absl::OkStatus();
   }
 
   PartQuery& query_;
   TopHits& top_;
-  std::vector<Step> steps_;  // Required groups first, then the others by falling bound.
-  Points others_max_ = 0;    // The sum of the steps' max_points.
+  Matcher* lead_ = nullptr;
+  std::span<Matcher* const> leads_;  // Those to come.
+  std::vector<Step> steps_;          // Required groups first, then the others by falling bound.
+  Points others_max_ = 0;            // The sum of the steps' max_points.
   Candidates candidates_;
   std::vector<Doc> hits_;    // That entered `top_`.
-  size_t earlier_hits_ = 0;  // Those of earlier leads, which come first and in order.
-  bool remember_hits_ = false;
+  size_t earlier_hits_ = 0;  // Those of earlier passes, which come first and in order.
+
+  uint64_t postings_led_ = 0;
+  uint64_t lookups_ = 0;           // The time that they took.
+  uint64_t next_review_ = kNever;  // Of whether to add up instead, in lookups.
 };
 
 // For a query that only excludes or filters. Its matches score 0, so the lowest ids win.

@@ -56,6 +56,7 @@ RandomCorpus::Request RandomCorpus::NextRequest() {
   for (size_t i = OneIn(40) ? 0 : 1 + Below(OneIn(8) ? 9 : 3); i > 0; --i) {
     next.request.query += Clause() + " ";
   }
+  if (OneIn(25)) next.request.query += Text(Below(60));
   if (OneIn(5)) {
     const int64_t least = OneIn(2) ? 990 : 1 + Below(999);
     next.request.filter = Concat("plays >= ", least);

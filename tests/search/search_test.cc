@@ -135,6 +135,7 @@ TEST_F(SearchTest, VeryLongTokensAndQueries) {
   EXPECT_EQ(Find(many), Ids{3});
   EXPECT_TRUE(Refuses({many + " more"}, "1024 words"));
   EXPECT_TRUE(Refuses({token + token}, "65536 bytes"));
+  EXPECT_TRUE(Refuses({Repeated("a* ", 33)}, "32 prefixes"));
 }
 
 TEST_F(SearchTest, MalformedQueriesAndFiltersNameThePlace) {
