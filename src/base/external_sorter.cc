@@ -1,7 +1,10 @@
 #include "base/external_sorter.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <functional>
+#include <numeric>
 #include <queue>
 #include <utility>
 
@@ -26,13 +29,14 @@ class ExternalSorter::RunReader {
   explicit RunReader(const CheckedFile& run) : run_(&run) {}
 
   bool exhausted() const { return offset_ == run_->size(); }
-  const Record& record() const { return record_; }
+  uint64_t key() const { return key_; }
+  std::string_view value() const { return value_; }
 
   absl::Status Next() {
     ASSIGN_OR_RETURN(const std::string_view bytes, run_->Read(offset_, sizeof(RunHeader)));
     const auto header = LoadFixed<RunHeader>(bytes.data());
-    record_.key = header.key;
-    ASSIGN_OR_RETURN(record_.value, run_->Read(offset_ + sizeof(RunHeader), header.size));
+    key_ = header.key;
+    ASSIGN_OR_RETURN(value_, run_->Read(offset_ + sizeof(RunHeader), header.size));
     offset_ += sizeof(RunHeader) + header.size;
     return absl::OkStatus();
   }
@@ -40,72 +44,128 @@ class ExternalSorter::RunReader {
  private:
   const CheckedFile* run_;
   uint64_t offset_ = 0;
-  Record record_{};
+  uint64_t key_ = 0;
+  std::string_view value_;
 };
+
+std::string_view ExternalSorter::Entry::value() const {
+  return {sized_value + sizeof(size_t), LoadFixed<size_t>(sized_value)};
+}
 
 ExternalSorter::ExternalSorter(Path folder, size_t memory_budget)
     : folder_(std::move(folder)), memory_budget_(memory_budget) {}
 
 absl::Status ExternalSorter::Add(uint64_t key, std::string_view value) {
-  if (arena_.empty() || arena_.back().capacity() - arena_.back().size() < value.size()) {
-    arena_.emplace_back().reserve(std::max(kArenaBlockSize, value.size()));
+  const size_t size = value.size();
+  const size_t footprint = sizeof(size) + size;
+  if (room_.size() < footprint) {
+    const size_t block_size = std::max(footprint, kArenaBlockSize);
+    memory_used_ += room_.size();
+    room_ = {arena_.emplace_back(std::make_unique_for_overwrite<char[]>(block_size)).get(),
+             block_size};
   }
-  std::string& block = arena_.back();
-  const size_t start = block.size();
-  records_.push_back({key, std::string_view(block.append(value)).substr(start)});
-  memory_used_ += value.size() + 2 * sizeof(Record);  // Sorting needs a second copy of records_.
+  std::memcpy(room_.data(), &size, sizeof(size));
+  value.copy(room_.data() + sizeof(size), size);
+  entries_.push_back({key, room_.data()});
+  room_ = room_.subspan(footprint);
+  memory_used_ += footprint + 2 * sizeof(Entry);  // Sorting needs a second copy of the entries.
   return memory_used_ < memory_budget_ ? absl::OkStatus() : Spill();
 }
 
-void ExternalSorter::SortMemory() {
-  if (!std::ranges::is_sorted(records_, {}, &Record::key)) {
-    std::stable_sort(records_.begin(), records_.end(),
-                     [](const Record& a, const Record& b) { return a.key < b.key; });
+// A stable radix sort, from the highest bit in which the keys differ.
+void ExternalSorter::Sort(std::span<Entry> entries, std::span<Entry> spare) {
+  constexpr size_t kMostToInsert = 24;
+  constexpr int kMaxDigitBits = 11;
+  if (entries.size() <= kMostToInsert) {
+    for (size_t i = 1; i < entries.size(); ++i) {
+      const Entry entry = entries[i];
+      size_t at = i;
+      for (; at > 0 && entries[at - 1].key > entry.key; --at) entries[at] = entries[at - 1];
+      entries[at] = entry;
+    }
+    return;
+  }
+  uint64_t differing = 0;
+  for (const Entry& entry : entries) differing |= entry.key ^ entries.front().key;
+  if (differing == 0) return;
+  const int bits = std::min<int>(kMaxDigitBits, std::bit_width(entries.size()));
+  const int shift = std::max<int>(std::bit_width(differing), bits) - bits;
+  std::vector<size_t> ends(size_t{1} << bits);
+  const auto digit = [&](const Entry& entry) { return (entry.key >> shift) & (ends.size() - 1); };
+
+  for (const Entry& entry : entries) ++ends[digit(entry)];
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), size_t{0});
+  for (const Entry& entry : entries) spare[ends[digit(entry)]++] = entry;
+  std::ranges::copy(spare.first(entries.size()), entries.begin());
+  size_t start = 0;
+  for (const size_t end : ends) {
+    if (end - start > 1) Sort(entries.subspan(start, end - start), spare);
+    start = end;
   }
 }
 
-absl::Status ExternalSorter::Spill() {
-  SortMemory();
-  CheckedFileWriter writer(folder_ / Concat("run-", runs_.size()), kSortRunFormat);
-  for (const Record& record : records_) {
-    const RunHeader header{record.key, record.value.size()};
-    writer.Append(AsBytes(std::span(&header, 1)));
-    writer.Append(record.value);
+absl::Status ExternalSorter::DrainMemory(Visitor visit) {
+  if (!std::ranges::is_sorted(entries_, {}, &Entry::key)) {
+    const auto spare = std::make_unique_for_overwrite<Entry[]>(entries_.size());
+    Sort(entries_, {spare.get(), entries_.size()});
   }
+  constexpr size_t kLookAhead = 16;
+  constexpr size_t kCacheLine = 64;
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    if (i + kLookAhead < entries_.size()) {
+      const char* coming = entries_[i + kLookAhead].sized_value;
+      __builtin_prefetch(coming);
+      __builtin_prefetch(coming + kCacheLine);
+    }
+    RETURN_IF_ERROR(visit(entries_[i].key, entries_[i].value()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ExternalSorter::Spill() {
+  CheckedFileWriter writer(folder_ / Concat("run-", runs_.size()), kSortRunFormat);
+  RETURN_IF_ERROR(DrainMemory([&](uint64_t key, std::string_view value) {
+    const RunHeader header{key, value.size()};
+    writer.Append(AsBytes(std::span(&header, 1)));
+    writer.Append(value);
+    return absl::OkStatus();
+  }));
   ASSIGN_OR_RETURN(runs_.emplace_back(), writer.Finish(CheckedFileWriter::Lifetime::kScratch));
-  records_.clear();
+  entries_.clear();
   arena_.clear();
+  room_ = {};
   memory_used_ = 0;
   return absl::OkStatus();
 }
 
 absl::Status ExternalSorter::Drain(Visitor visit) {
-  if (!runs_.empty()) {
-    if (!records_.empty()) RETURN_IF_ERROR(Spill());
-    return MergeRuns(visit);
-  }
-  SortMemory();
-  for (const Record& record : records_) RETURN_IF_ERROR(visit(record.key, record.value));
-  return absl::OkStatus();
+  if (runs_.empty()) return DrainMemory(visit);
+  if (!entries_.empty()) RETURN_IF_ERROR(Spill());
+  entries_.shrink_to_fit();
+  return MergeRuns(visit);
 }
 
 absl::Status ExternalSorter::MergeRuns(Visitor visit) {
   std::vector<RunReader> readers(runs_.begin(), runs_.end());
   using Head = std::pair<uint64_t, size_t>;  // The key, then the run, so equal keys keep order.
   std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
-  const auto advance = [&](size_t run) {
-    if (readers[run].exhausted()) return absl::OkStatus();
+  for (size_t run = 0; run < readers.size(); ++run) {
     RETURN_IF_ERROR(readers[run].Next());
-    heads.emplace(readers[run].record().key, run);
-    return absl::OkStatus();
-  };
-
-  for (size_t run = 0; run < readers.size(); ++run) RETURN_IF_ERROR(advance(run));
+    heads.emplace(readers[run].key(), run);
+  }
   while (!heads.empty()) {
-    const auto [key, run] = heads.top();
+    const size_t run = heads.top().second;
     heads.pop();
-    RETURN_IF_ERROR(visit(key, readers[run].record().value));
-    RETURN_IF_ERROR(advance(run));
+    // A run stays out of the heap while it leads, which in sorted input is to its end.
+    for (RunReader& reader = readers[run];;) {
+      RETURN_IF_ERROR(visit(reader.key(), reader.value()));
+      if (reader.exhausted()) break;
+      RETURN_IF_ERROR(reader.Next());
+      if (const Head head(reader.key(), run); !heads.empty() && heads.top() < head) {
+        heads.push(head);
+        break;
+      }
+    }
   }
   return absl::OkStatus();
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <string>
+#include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -29,21 +29,26 @@ class ExternalSorter {
   absl::Status Drain(Visitor visit);
 
  private:
-  struct Record {
+  struct Entry {
+    std::string_view value() const;
+
     uint64_t key;
-    std::string_view value;
+    const char* sized_value;  // In the arena: its size (8), then its bytes.
   };
   class RunReader;
 
-  void SortMemory();
+  static void Sort(std::span<Entry> entries, std::span<Entry> spare);
+
+  absl::Status DrainMemory(Visitor visit);
   absl::Status Spill();
   absl::Status MergeRuns(Visitor visit);
 
   Path folder_;
   size_t memory_budget_;
   size_t memory_used_ = 0;
-  std::deque<std::string> arena_;  // Its blocks never grow past their capacity, so views hold.
-  std::vector<Record> records_;
+  std::vector<std::unique_ptr<char[]>> arena_;
+  std::span<char> room_;  // What is left of the arena's last block.
+  std::vector<Entry> entries_;
   std::vector<CheckedFile> runs_;
 };
 
