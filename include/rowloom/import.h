@@ -23,10 +23,18 @@ struct ImportOptions {
   bool row_numbers = false;
   // The column that gets the cells. If empty, "main".
   std::string column;
+  // New fields that are to hold text, even if this input has only numbers in them.
+  std::vector<std::string> text_fields;
   // If empty, each file's extension decides, or else its first character.
   std::optional<InputFormat> format;
   CsvOptions csv;
   LoadOptions load;
+};
+
+struct ImportReport : LoadReport {
+  // For each new field that looks numeric but is kept as text: the value that made it so, its
+  // place, and the option that would read it.
+  std::vector<std::string> notes;
 };
 
 // Loads JSON Lines, CSV or TSV files, plain or gzip, as one commit. The path "-" is standard input.
@@ -36,12 +44,12 @@ struct ImportOptions {
 //
 // On any error nothing changes. Bad input is InvalidArgument, with its file, line and field.
 // Thread-safe; imports into one table take turns.
-absl::StatusOr<LoadReport> ImportFiles(const Database& database, std::string_view table,
-                                       const std::vector<std::filesystem::path>& files,
-                                       const ImportOptions& options = {});
+absl::StatusOr<ImportReport> ImportFiles(const Database& database, std::string_view table,
+                                         const std::vector<std::filesystem::path>& files,
+                                         const ImportOptions& options = {});
 
 // The same for the rest of a stream, which messages call "input".
-absl::StatusOr<LoadReport> ImportStream(const Database& database, std::string_view table,
-                                        std::istream& input, const ImportOptions& options = {});
+absl::StatusOr<ImportReport> ImportStream(const Database& database, std::string_view table,
+                                          std::istream& input, const ImportOptions& options = {});
 
 }  // namespace rowloom

@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <iostream>
 #include <string>
 #include <system_error>
 #include <vector>
@@ -46,22 +47,23 @@ class FolderBefore {
   bool held_nothing_ = false;
 };
 
-absl::StatusOr<LoadReport> Load(const ImportArguments& args) {
+absl::StatusOr<ImportReport> Load(const ImportArguments& args) {
   const FolderBefore before(args.target.database);
   const absl::StatusOr<Database> database = Database::Open(args.target.database);
   if (!database.ok()) return database.status();
   ProgressLine progress;
   ImportOptions options = args.options;
   options.load.progress = progress.callback();
-  absl::StatusOr<LoadReport> report =
+  absl::StatusOr<ImportReport> report =
       ImportFiles(*database, args.target.table, {args.files.begin(), args.files.end()}, options);
   if (!report.ok()) before.Restore(*database);
   return report;
 }
 
 absl::Status Import(const ImportArguments& args) {
-  const absl::StatusOr<LoadReport> report = Load(args);
+  const absl::StatusOr<ImportReport> report = Load(args);
   if (!report.ok()) return report.status();
+  for (const std::string& note : report->notes) std::cerr << "rowloom: note: " << note << '\n';
   PrintLine(JsonObject()
                 .Add("added", report->added)
                 .Add("changed", report->changed)
@@ -99,6 +101,12 @@ void DeclareLayout(Command& verb, ImportOptions& options) {
               "A cell that means no value, besides the empty one; repeatable");
   verb.Option("--delimiter", "CHAR", IntoDelimiter(options.csv.delimiter),
               "Between cells (default: found from the header)");
+  verb.Option("--quotes", "on|off", OneOf(options.csv.quotes, {{"on", true}, {"off", false}}),
+              "Whether quotes enclose cells (default: on)");
+  verb.Option(
+      "--decimal", "MARK",
+      OneOf(options.csv.decimal, {{"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma}}),
+      "point or comma: read numbers such as 1,234.5 or 1.234,5");
   verb.Option("--skip-lines", "N", Into(options.csv.skip_lines),
               "Lines to pass over above the header");
 }
@@ -116,6 +124,8 @@ void AddImportVerb(Command& program) {
   verb.Flag("--row-numbers", options.row_numbers, "Use 1, 2, ... as the ids");
   verb.Exclude("--id", "--row-numbers");
   verb.Option("--column", "NAME", Into(options.column), "The column to load (default: main)");
+  verb.Option("--text", "A,B", IntoNames(options.text_fields),
+              "New fields that hold text, even if they look like numbers");
   verb.Option("--mode", "MODE",
               OneOf(options.load.mode, {{"upsert", LoadMode::kUpsert},
                                         {"replace", LoadMode::kReplace},

@@ -74,7 +74,8 @@ void PrintLine(std::string_view line) { std::cout << line << '\n'; }
 
 absl::Status FlushOutput() {
   if (std::cout.flush()) return absl::OkStatus();
-  return absl::UnavailableError("cannot write to standard output; is its disk full?");
+  return absl::UnavailableError(
+      "cannot write to standard output; is its disk full, or its pipe closed?");
 }
 
 ProgressLine::~ProgressLine() {

@@ -2,49 +2,62 @@
 
 #include <google/protobuf/descriptor.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "base/status.h"
+#include "format/json_text.h"
 
 namespace rowloom::format {
 namespace {
 
-bool IsText(const Item& item) { return item.token == Token::kString || item.is_cell(); }
+bool IsText(const Item& item) { return item.token == Token::kString || item.token == Token::kCell; }
 
 // A JSON string may spell a number too, as protobuf's JSON does for 64-bit ones.
 Scalar ScalarOf(const Item& item) {
   switch (item.token) {
     case Token::kFalse: return {false, trait::kBool};
     case Token::kTrue: return {true, trait::kBool};
+    case Token::kDecimal:
+      if (item.places > 0) return {item.decimal().ToDouble(), trait::kReal};
+      [[fallthrough]];
     case Token::kInt:
       return {static_cast<int64_t>(item.bits), TraitsOf(static_cast<int64_t>(item.bits))};
     case Token::kUint: return {item.bits, TraitsOf(item.bits)};
     case Token::kReal: return {std::bit_cast<double>(item.bits), trait::kReal};
-    default: return IsText(item) ? ParseScalar(item.text, MarkOf(item.token)) : Scalar{};
+    case Token::kRounded:
+      return {std::bit_cast<double>(item.bits), trait::kReal | trait::kExponent};
+    default: return IsText(item) ? ParseScalar(item.text, item.notation) : Scalar{};
   }
 }
 
-// False for a list, an object or a null.
-bool Spell(const Item& item, std::string& out) {
-  out.clear();
+// The item as text, which may be in `buffer`. nullopt for a list, an object or a null.
+std::optional<std::string_view> Spell(const Item& item, ByteBuffer& buffer) {
+  if (IsText(item)) return item.text;
+  buffer.Truncate(0);
   switch (item.token) {
-    case Token::kFalse: out = "false"; break;
-    case Token::kTrue: out = "true"; break;
-    case Token::kInt: out = std::to_string(static_cast<int64_t>(item.bits)); break;
-    case Token::kUint: out = std::to_string(item.bits); break;
-    case Token::kReal: AppendJsonReal(std::bit_cast<double>(item.bits), out); break;
-    default: return false;
+    case Token::kFalse: return "false";
+    case Token::kTrue: return "true";
+    case Token::kInt:
+    case Token::kDecimal: item.decimal().AppendTo(buffer); break;
+    case Token::kUint: buffer.Put(std::to_string(item.bits)); break;
+    case Token::kReal:
+    case Token::kRounded: AppendJsonReal(std::bit_cast<double>(item.bits), buffer); break;
+    default: return std::nullopt;
   }
-  return true;
+  return buffer.view();
 }
+
+// What the input had as text, even if the tape has it as a number.
+bool WasText(const Item& item) { return IsText(item) || item.token == Token::kDecimal; }
 
 // 3.0 is a whole number. 1.23457E+11 is one that was rounded, and so may be a double from 2^53 up.
 bool IsWhole(const Scalar& scalar) {
   if ((scalar.traits & trait::kInteger) != 0) return true;
-  if ((scalar.traits & (trait::kReal | trait::kExponent | trait::kGrouped)) != trait::kReal) {
+  if ((scalar.traits & (trait::kReal | trait::kExponent | trait::kMaybeGrouped)) != trait::kReal) {
     return false;
   }
   const double real = std::get<double>(scalar.value);
@@ -62,7 +75,8 @@ bool ParseLeniently(std::string_view text, FieldKind kind, Value& value) {
   }
 }
 
-bool ConvertNumber(const Item& item, FieldKind kind, Spelling spelling, Value& value) {
+bool ConvertNumber(const Item& item, FieldKind kind, Spelling spelling, Value& value,
+                   ByteBuffer& buffer) {
   const Scalar scalar = ScalarOf(item);
   const auto has = [&](Traits any) { return (scalar.traits & any) != 0; };
   const bool lenient = spelling == Spelling::kLenient;
@@ -74,40 +88,56 @@ bool ConvertNumber(const Item& item, FieldKind kind, Spelling spelling, Value& v
   } else if (has(trait::kInteger | trait::kReal | trait::kNonFinite)) {
     return lenient || !has(trait::kWide);
   }
-  return lenient && IsText(item) && ParseLeniently(item.text, kind, value);
+  return lenient && WasText(item) && ParseLeniently(*Spell(item, buffer), kind, value);
+}
+
+bool ConvertBytes(const Item& item, Value& value, ByteBuffer& buffer) {
+  if (!WasText(item)) return false;
+  const absl::string_view text = ToAbsl(*Spell(item, buffer));
+  std::string bytes;
+  if (!absl::Base64Unescape(text, &bytes) && !absl::WebSafeBase64Unescape(text, &bytes)) {
+    return false;
+  }
+  buffer.Truncate(0);
+  buffer.Put(bytes);
+  value = buffer.view();
+  return true;
 }
 
 }  // namespace
 
+const Field* FieldForKey(const RecordType& type, std::string_view key) {
+  const std::span<const Field> fields = type.fields();
+  auto found = std::ranges::find(fields, key, &Field::name);
+  if (found == fields.end() && !type.inferred()) {
+    found = std::ranges::find_if(
+        fields, [&](const Field& field) { return field.descriptor->json_name() == key; });
+  }
+  return found == fields.end() ? nullptr : &*found;
+}
+
 bool Convert(const Item& item, FieldKind kind, Spelling spelling, Value& value,
-             std::string& buffer) {
+             ByteBuffer& buffer) {
   switch (kind) {
-    case FieldKind::kString:
-      if (!IsText(item) && !Spell(item, buffer)) return false;
-      value = IsText(item) ? item.text : buffer;
-      return true;
-    case FieldKind::kBytes:
-      if (!IsText(item) || !(absl::Base64Unescape(ToAbsl(item.text), &buffer) ||
-                             absl::WebSafeBase64Unescape(ToAbsl(item.text), &buffer))) {
-        return false;
-      }
-      value = std::string_view(buffer);
-      return true;
+    case FieldKind::kString: {
+      const std::optional<std::string_view> text = Spell(item, buffer);
+      value = text.value_or("");
+      return text.has_value();
+    }
+    case FieldKind::kBytes: return ConvertBytes(item, value, buffer);
     case FieldKind::kEnum:
-      if (ConvertNumber(item, FieldKind::kInt, Spelling::kExact, value)) return true;
+      if (ConvertNumber(item, FieldKind::kInt, Spelling::kExact, value, buffer)) return true;
       value = item.text;
       return IsText(item);
     case FieldKind::kMessage: return false;
-    default: return ConvertNumber(item, kind, spelling, value);
+    default: return ConvertNumber(item, kind, spelling, value, buffer);
   }
 }
 
 absl::StatusOr<RowId> ConvertId(const Item& item, FieldKind kind) {
-  if (item.token == Token::kInt && kind == FieldKind::kInt) return static_cast<RowId>(item.bits);
   const Scalar scalar = ScalarOf(item);
   const auto has = [&](Traits any) { return (scalar.traits & any) != 0; };
-  // JSON's 1.23457e11 cannot be told from 123457000000.0, so only text may have a ".0".
-  if (IsWhole(scalar) && item.token != Token::kReal) {
+  if (IsWhole(scalar)) {
     if (has(trait::kReal) && kind == FieldKind::kInt) {
       return static_cast<RowId>(std::get<double>(scalar.value));
     }
@@ -119,17 +149,21 @@ absl::StatusOr<RowId> ConvertId(const Item& item, FieldKind kind) {
     const auto* small = std::get_if<int64_t>(&scalar.value);
     return small != nullptr ? *small : static_cast<RowId>(std::get<uint64_t>(scalar.value));
   }
-  if (has(trait::kExponent) || item.token == Token::kReal) {
+  if (has(trait::kExponent) ||
+      (has(trait::kReal) && std::abs(std::get<double>(scalar.value)) >= 0x1p53)) {
     return InvalidArgument("the id ", Describe(item), " is a floating-point number, and may have ",
                            "been rounded; export the ids again with all their digits");
   }
   return InvalidArgument(Describe(item), " is not an id, which is a 64-bit whole number with no ",
-                         "leading zeros; pass --id with another field, or --row-numbers");
+                         "leading zeros; remove the record if it is no row, or pass --id with ",
+                         "another field, or --row-numbers");
 }
 
 std::string Describe(const Item& item) {
-  if (IsText(item)) return Quoted(item.text);
-  if (std::string text; Spell(item, text)) return text;
+  ByteBuffer buffer;
+  if (const std::optional<std::string_view> text = Spell(item, buffer)) {
+    return WasText(item) ? Quoted(*text) : std::string(*text);
+  }
   if (item.token == Token::kNull) return "an empty value";
   return item.token == Token::kList ? "a list" : "an object";
 }

@@ -16,10 +16,13 @@ enum class Spelling {
   kLenient,  // For a declared one, whose owner asked for a number: "007" and "+7" are 7.
 };
 
+// Null if there is none. A declared field also answers to protobuf's camel-case spelling.
+const Field* FieldForKey(const RecordType& type, std::string_view key);
+
 // Sets `value`, for a FieldCodec of that kind, which checks its range. Text may point into
 // `buffer`. False if the item is not of that kind.
 [[nodiscard]] bool Convert(const Item& item, FieldKind kind, Spelling spelling, Value& value,
-                           std::string& buffer);
+                           ByteBuffer& buffer);
 
 // `kind` is kInt, or kUint for an id field that is unsigned.
 absl::StatusOr<RowId> ConvertId(const Item& item, FieldKind kind);

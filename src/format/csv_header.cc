@@ -32,8 +32,7 @@ size_t FilledCells(const CsvRows& row) {
 }
 
 bool IsNumber(const CsvCell& cell) {
-  return (ParseScalar(cell.text, DecimalMark::kPoint).traits & (trait::kInteger | trait::kReal)) !=
-         0;
+  return (ParseScalar(cell.text, Notation::kPlain).traits & (trait::kInteger | trait::kReal)) != 0;
 }
 
 struct FirstRow {
@@ -42,22 +41,24 @@ struct FirstRow {
   bool exists = false;
 };
 
-// Splits the first row by the delimiter that gives it the most cells.
-absl::StatusOr<FirstRow> ReadFirstRow(std::string_view text, Place place, char line_end,
-                                      std::string_view delimiters) {
+// Splits the first row by the earliest of `delimiters` that gives it `width` cells, or else by the
+// one that gives it the most.
+absl::StatusOr<FirstRow> ReadFirstRow(std::string_view text, Place place, CsvDialect dialect,
+                                      std::string_view delimiters, size_t width = 0) {
   std::optional<FirstRow> best;
   absl::Status failure;
   for (const char delimiter : delimiters) {
-    const CsvDialect dialect{.delimiter = delimiter, .line_end = line_end};
+    dialect.delimiter = delimiter;
     CsvRows row(text, dialect, place);
     const absl::StatusOr<bool> exists = row.Next();
     failure.Update(exists.status());
     if (!exists.ok()) continue;
-    if (!*exists) return FirstRow{dialect, std::move(row)};
+    if (!*exists || row.cells().size() == width) return FirstRow{dialect, std::move(row), *exists};
     if (!best || row.cells().size() > best->row.cells().size()) {
       best = FirstRow{dialect, std::move(row), true};
     }
   }
+  // Any text is one tab-separated cell, so that reading does not outweigh a failure.
   if (!best ||
       (!failure.ok() && best->row.cells().size() == 1 && best->dialect.delimiter == '\t')) {
     return failure;
@@ -65,19 +66,31 @@ absl::StatusOr<FirstRow> ReadFirstRow(std::string_view text, Place place, char l
   return *std::move(best);
 }
 
+// In order of preference.
+std::string CandidateDelimiters(std::string_view text, char line_end, InputFormat format,
+                                const CsvOptions& options) {
+  if (options.delimiter) return {*options.delimiter};
+  if (format == InputFormat::kCsv) return ",;\t|";
+  return TakeLine(text, line_end).find('\t') != std::string_view::npos ? "\t" : "\t,;|";
+}
+
 // A title is a short row with a much wider row of words under it.
 absl::Status CheckForTitle(const FirstRow& first, std::string_view delimiters) {
-  const size_t filled = FilledCells(first.row);
+  const std::vector<CsvCell>& cells = first.row.cells();
+  // A row that has delimiters settles which one the file uses; cells under it may hold the others.
+  if (cells.size() > 1) delimiters = {&first.dialect.delimiter, 1};
+  const size_t filled = FilledCells(first.row) + (cells.front().text.empty() ? 1 : 0);
   CsvRows row = first.row;
   for (int i = 0; i < kMaxTitleRows; ++i) {
     const absl::StatusOr<FirstRow> next =
-        ReadFirstRow(row.rest(), row.rest_place(), first.dialect.line_end, delimiters);
+        ReadFirstRow(row.rest(), row.rest_place(), first.dialect, delimiters);
     if (!next.ok() || !next->exists) break;
     row = next->row;
     if (FilledCells(row) >= 2 * filled && std::ranges::none_of(row.cells(), IsNumber)) {
-      return BadInput(first.row.place(), Quoted(first.row.cells().front().text),
+      return BadInput(first.row.place(), Quoted(cells.front().text),
                       " looks like a title above the header on line ", row.place().line,
-                      "; pass --skip-lines ", row.place().line - 1);
+                      "; pass --skip-lines ", row.place().line - 1,
+                      cells.size() == 1 ? ", or --delimiter if the file has one column" : "");
     }
     if (filled > 1 && FilledCells(row) == filled && i > 0) break;
   }
@@ -114,36 +127,39 @@ absl::Status SettleNames(std::vector<std::string>& names, const Place& place,
 
 }  // namespace
 
-absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place,
+absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place, InputFormat format,
                                         const CsvOptions& options,
                                         std::span<const std::string> known_names) {
   const char line_end = DetectLineEnd(text);
   for (uint64_t i = 0; i < options.skip_lines && !text.empty(); ++i, ++place.line) {
     TakeLine(text, line_end);
   }
-  std::string delimiters = options.delimiter ? std::string(1, *options.delimiter) : ",;\t|";
+  std::string delimiters = CandidateDelimiters(text, line_end, format, options);
   // Excel takes the delimiter from a first line such as "sep=;".
   if (text.starts_with("sep=") && text.find_first_of("\r\n") == 5) {
     delimiters = TakeLine(text, line_end).substr(4, 1);
     ++place.line;
   }
 
-  ASSIGN_OR_RETURN(const FirstRow first, ReadFirstRow(text, place, line_end, delimiters));
+  const CsvDialect dialect{.line_end = line_end, .quotes = options.quotes.value_or(true)};
+  ASSIGN_OR_RETURN(const FirstRow first,
+                   ReadFirstRow(text, place, dialect, delimiters, options.header.size()));
   CsvHeader header{.dialect = first.dialect, .body = text, .body_place = place};
+  header.all_quoted = std::ranges::all_of(first.row.cells(), &CsvCell::quoted);
   if (!options.header.empty()) {
     header.names = options.header;
   } else if (first.exists) {
     const std::vector<CsvCell>& cells = first.row.cells();
     if (IsNumber(cells.front())) {
       return BadInput(first.row.place(), "the header starts with the number ", cells.front().text,
-                      "; ", kHeaderRemedy);
+                      "; ", kHeaderRemedy, ", and if it has, --skip-lines ", first.row.place().line,
+                      " too");
     }
     RETURN_IF_ERROR(CheckForTitle(first, delimiters));
     std::string buffer;
     for (const CsvCell& cell : cells) {
       header.names.emplace_back(absl::StripAsciiWhitespace(ToAbsl(cell.Unescaped(buffer))));
     }
-    header.all_quoted = std::ranges::all_of(cells, &CsvCell::quoted);
     header.body = first.row.rest();
     header.body_place = first.row.rest_place();
   }

@@ -15,7 +15,7 @@ namespace rowloom::format {
 
 struct CsvHeader {
   CsvDialect dialect;
-  std::vector<std::string> names;  // Empty for a column that has none, and so may hold nothing.
+  std::vector<std::string> names;  // Empty for a column that has none.
   bool all_quoted = false;         // If so, the file quotes every cell and quotes mean nothing.
   std::string_view body;
   Place body_place;
@@ -23,7 +23,7 @@ struct CsvHeader {
 
 // `text` is the start of the file at `place`. A name that differs from one of `known_names` only
 // in letter case becomes that one. If the file has no rows, there are no names.
-absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place,
+absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place, InputFormat format,
                                         const CsvOptions& options,
                                         std::span<const std::string> known_names);
 

@@ -1,25 +1,38 @@
 #include "format/csv_parser.h"
 
 #include <algorithm>
-#include <utility>
+#include <span>
+#include <string>
+#include <vector>
 
 namespace rowloom::format {
 namespace {
 
+// pandas and R write their row labels first, under no name.
+constexpr std::string_view kUnnamedFirstColumn = "column_1";
+
+Notation NotationOf(const CsvDialect& dialect, std::optional<DecimalMark> mark) {
+  if (mark)
+    return mark == DecimalMark::kPoint ? Notation::kFormattedPoint : Notation::kFormattedComma;
+  // Spreadsheets write semicolons where the comma is the decimal mark.
+  return dialect.delimiter == ';' ? Notation::kEitherMark : Notation::kPlain;
+}
+
 class CsvParser : public Parser {
  public:
-  CsvParser(const CsvHeader& header, std::vector<std::string> nulls)
+  CsvParser(const CsvHeader& header, const CsvOptions& options)
       : dialect_(header.dialect),
         names_(header.names),
-        nulls_(std::move(nulls)),
+        nulls_(options.nulls),
         all_quoted_(header.all_quoted),
-        // Spreadsheets write semicolons where the comma is the decimal mark.
-        token_(dialect_.delimiter == ';' ? Token::kCommaCell : Token::kCell),
+        doubts_quotes_(!options.quotes && dialect_.delimiter == '\t'),
+        notation_(NotationOf(dialect_, options.decimal)),
         min_cells_(names_.size()) {
     while (min_cells_ > 0 && names_[min_cells_ - 1].empty()) --min_cells_;
   }
 
   char line_end() const override { return dialect_.line_end; }
+  Notation notation() const override { return notation_; }
 
   size_t WholeRecords(std::string_view text) const override {
     return CsvRows(text, dialect_, {}).WholeRows();
@@ -28,27 +41,31 @@ class CsvParser : public Parser {
   absl::Status Parse(std::string_view text, Place place, TapeWriter& out) const override {
     const bool is_utf8 = IsValidUtf8(text);
     CsvRows rows(text, dialect_, place);
+    std::vector<KeyId> keys(names_.size(), kRecordKey);
     std::string buffer;
     while (true) {
       ASSIGN_OR_RETURN(const bool has_row, rows.Next());
       if (!has_row) return absl::OkStatus();
       RETURN_IF_ERROR(CheckShape(rows));
+      if (!is_utf8) RETURN_IF_ERROR(CheckUtf8(rows));
       out.BeginRecord(rows.place().line);
-      for (size_t i = 0; i < rows.cells().size(); ++i) {
-        const CsvCell& cell = rows.cells()[i];
-        if (names_[i].empty()) [[unlikely]] {
-          if (cell.text.empty()) continue;
+      const std::span<const CsvCell> cells = rows.cells();
+      for (size_t i = 0; i < cells.size(); ++i) {
+        const CsvCell& cell = cells[i];
+        if (keys[i] != kRecordKey) [[likely]] {
+          out.AddKeyAgain(keys[i]);
+        } else if (names_[i].empty() && cell.text.empty()) {
+          continue;
+        } else if (names_[i].empty() && i > 0) {
           return BadInput(rows.place(), "column ", i + 1, " holds ", Quoted(cell.text),
                           " but has no name in the header; give it one");
+        } else {
+          keys[i] = out.AddKey(kRecordKey, names_[i].empty() ? kUnnamedFirstColumn : names_[i]);
         }
-        if (!is_utf8 && !IsValidUtf8(cell.text)) [[unlikely]] {
-          return BadInput(rows.place(), "field ", Quoted(names_[i]), ": ", kNotUtf8);
-        }
-        const KeyId key = out.AddKey(kRecordKey, names_[i]);
         if (IsNull(cell)) {
           out.AddNull();
         } else {
-          out.AddCell(key, token_, cell.Unescaped(buffer));
+          out.AddCell(keys[i], cell.quoted ? cell.Unescaped(buffer) : cell.text);
         }
       }
       out.EndMembers();
@@ -58,7 +75,25 @@ class CsvParser : public Parser {
  private:
   bool IsNull(const CsvCell& cell) const {
     if (cell.quoted && !all_quoted_) return false;
-    return cell.text.empty() || std::ranges::find(nulls_, cell.text) != nulls_.end();
+    return cell.text.empty() || (!nulls_.empty() && std::ranges::count(nulls_, cell.text) > 0);
+  }
+
+  absl::Status CheckUtf8(const CsvRows& row) const {
+    for (size_t i = 0; i < row.cells().size(); ++i) {
+      if (IsValidUtf8(row.cells()[i].text)) continue;
+      return BadInput(row.place(), "field ", Quoted(names_[i]), ": ", kNotUtf8);
+    }
+    return absl::OkStatus();
+  }
+
+  // In a file that never quotes, a cell that starts with a quote would swallow the rows up to a
+  // cell that ends with one.
+  bool MayBeSeveralRows(const CsvRows& row) const {
+    const uint64_t more_lines = row.rest_place().line - row.place().line - 1;
+    if (more_lines == 0 || names_.size() == 1) return false;
+    size_t quoted_tabs = 0;
+    for (const CsvCell& cell : row.cells()) quoted_tabs += std::ranges::count(cell.text, '\t');
+    return quoted_tabs == more_lines * (names_.size() - 1);
   }
 
   absl::Status CheckShape(const CsvRows& row) const {
@@ -76,6 +111,11 @@ class CsvParser : public Parser {
     if (cells.size() > 1 && std::ranges::equal(cells, names_, {}, &CsvCell::text)) {
       return BadInput(row.place(), "the row repeats the header; remove it");
     }
+    if (doubts_quotes_ && MayBeSeveralRows(row)) {
+      return BadInput(row.place(), "quotes join this line to line ", row.rest_place().line - 1,
+                      ", though each line is a whole row; pass --quotes off if they are rows, or ",
+                      "--quotes on if they are one");
+    }
     return absl::OkStatus();
   }
 
@@ -83,14 +123,15 @@ class CsvParser : public Parser {
   std::vector<std::string> names_;
   std::vector<std::string> nulls_;
   bool all_quoted_;
-  Token token_;
+  bool doubts_quotes_;
+  Notation notation_;
   size_t min_cells_;  // A row may stop after the last column that has a name.
 };
 
 }  // namespace
 
-std::unique_ptr<Parser> NewCsvParser(const CsvHeader& header, std::vector<std::string> nulls) {
-  return std::make_unique<CsvParser>(header, std::move(nulls));
+std::unique_ptr<Parser> NewCsvParser(const CsvHeader& header, const CsvOptions& options) {
+  return std::make_unique<CsvParser>(header, options);
 }
 
 }  // namespace rowloom::format

@@ -44,7 +44,7 @@ absl::Status CsvRows::ReadRow() {
       return BadInput(place_, "the row has over ", kMaxFields, " cells, which is the limit");
     }
     at = SkipSpaces(at);
-    if (at < line_end && text_[at] == '"') {
+    if (at < line_end && text_[at] == '"' && dialect_.quotes) {
       const size_t close = ClosingQuote(at);
       if (close != kNone && EndsCell(close + 1)) {
         cells_.push_back({.text = text_.substr(at + 1, close - at - 1), .quoted = true});
@@ -57,14 +57,14 @@ absl::Status CsvRows::ReadRow() {
         return BadInput(
             place_, "cell ", cells_.size() + 1, ", ", Quoted(text_.substr(at)),
             close == kNone ? ", has no closing quote" : ", goes on after its closing quote",
-            "; put the whole cell in quotes, and double the quotes inside it");
+            "; put the whole cell in quotes and double the quotes inside it, or pass --quotes off");
       }
     }
     std::string_view cell(text_.data() + at, line_end - at);
     cell = cell.substr(0, cell.find(dialect_.delimiter));
     at += cell.size();
     while (!cell.empty() && IsSpace(cell.back())) cell.remove_suffix(1);
-    cells_.push_back({.text = cell});
+    cells_.emplace_back().text = cell;
   }
   at_ = std::min(line_end + 1, text_.size());
   return absl::OkStatus();
@@ -73,7 +73,7 @@ absl::Status CsvRows::ReadRow() {
 size_t CsvRows::WholeRows() const {
   size_t whole = at_;
   for (size_t at = at_;;) {
-    const size_t open = text_.find('"', at);
+    const size_t open = dialect_.quotes ? text_.find('"', at) : kNone;
     const size_t line_end = text_.substr(at, open - at).rfind(dialect_.line_end);
     if (line_end != kNone) whole = at + line_end + 1;
     if (open == kNone) break;

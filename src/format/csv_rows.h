@@ -18,6 +18,7 @@ namespace rowloom::format {
 struct CsvDialect {
   char delimiter = ',';
   char line_end = '\n';
+  bool quotes = true;  // If not, a quote is always a character like any other.
 };
 
 struct CsvCell {

@@ -4,13 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <memory>
 #include <utility>
 
 #include "format/convert.h"
+#include "format/json_text.h"
 #include "format/limits.h"
 #include "format/parser.h"
+#include "format/shortcut.h"
 #include "record/field_codec.h"
 
 namespace rowloom::format {
@@ -24,6 +27,8 @@ struct Slot {
   Slot(const RecordType& type, const Field& of)
       : field(of),
         codec(of),
+        shortcut(of.repeated ? Shortcut::kNone : ShortcutOf(of)),
+        tag(static_cast<uint32_t>(of.number) << 3 | static_cast<uint32_t>(codec.wire_type())),
         oneof(of.descriptor->real_containing_oneof()),
         spelling(type.inferred() ? Spelling::kExact : Spelling::kLenient) {
     if (field.kind != FieldKind::kMessage) return;
@@ -34,6 +39,8 @@ struct Slot {
 
   const Field& field;
   record::FieldCodec codec;
+  Shortcut shortcut;
+  uint32_t tag;
   const google::protobuf::OneofDescriptor* oneof;
   Spelling spelling;
   std::optional<RecordType> nested;
@@ -55,17 +62,6 @@ struct Extent {
   size_t size;
 };
 
-// Protobuf's own JSON spells a declared field in camel case.
-const Field* FindField(const RecordType& type, std::string_view name) {
-  const std::span<const Field> fields = type.fields();
-  auto found = std::ranges::find(fields, name, &Field::name);
-  if (found == fields.end() && !type.inferred()) {
-    found = std::ranges::find_if(
-        fields, [&](const Field& field) { return field.descriptor->json_name() == name; });
-  }
-  return found == fields.end() ? nullptr : &*found;
-}
-
 // True if the one value in `field` is zero, false or empty: all such are zero bytes after the tag.
 bool HoldsDefault(std::string_view field) {
   uint64_t tag = 0;
@@ -74,7 +70,33 @@ bool HoldsDefault(std::string_view field) {
 
 bool IsNull(const Item& item, FieldKind kind) {
   return item.token == Token::kNull ||
-         (item.is_cell() && item.text.empty() && kind != FieldKind::kString);
+         (item.token == Token::kCell && item.text.empty() && kind != FieldKind::kString);
+}
+
+bool IsInt64(const Item& item) {
+  return item.token == Token::kInt || (item.token == Token::kDecimal && item.places == 0);
+}
+
+// False, with nothing written, unless the item is plainly of the field's own type.
+[[gnu::always_inline]] inline bool EncodeByShortcut(const Slot& slot, const Item& item,
+                                                    ByteBuffer& out) {
+  const bool is_default = item.bits == 0 && item.text.empty();
+  if (is_default && !slot.codec.has_presence()) return false;
+  if (slot.shortcut == Shortcut::kInt64 && IsInt64(item)) {
+    out.PutVarint(slot.tag);
+    out.PutVarint(item.bits);
+  } else if (slot.shortcut == Shortcut::kDouble &&
+             (item.token == Token::kReal || (item.token == Token::kDecimal && item.places > 0))) {
+    out.PutVarint(slot.tag);
+    out.PutFixed(item.places > 0 ? std::bit_cast<uint64_t>(item.decimal().ToDouble()) : item.bits);
+  } else if (slot.shortcut == Shortcut::kString &&
+             (item.token == Token::kString || item.token == Token::kCell)) {
+    out.PutVarint(slot.tag);
+    out.PutSized(item.text);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -82,8 +104,7 @@ bool IsNull(const Item& item, FieldKind kind) {
 class Encoder {
  public:
   Encoder(const Destination& destination, std::string_view tape, std::string_view file)
-      : destination_(destination), tape_(tape), file_(file) {
-    batch_.bytes_.reserve(tape.size());
+      : destination_(destination), tape_(tape), file_(file), payloads_(tape.size()) {
     const Field* id_field = destination.type.FieldByNumber(destination.id_field);
     if (id_field != nullptr && id_field->kind == FieldKind::kUint) id_kind_ = FieldKind::kUint;
   }
@@ -91,15 +112,16 @@ class Encoder {
   absl::StatusOr<EncodedBatch> Run(RowId number) && {
     for (; tape_.NextRecord(); ++number) {
       id_ = destination_.id_key ? std::nullopt : std::optional(number);
-      RETURN_IF_ERROR(EncodeMembers(destination_.type, kRecordKey, 0, batch_.bytes_));
+      RETURN_IF_ERROR(EncodeMembers(destination_.type, kRecordKey, 0, payloads_));
       if (!id_) return MissingId();
-      batch_.ends_.push_back({*id_, batch_.bytes_.size(), batch_.cleared_.size()});
+      batch_.ends_.push_back({*id_, payloads_.size(), batch_.cleared_.size()});
     }
+    batch_.bytes_ = std::move(payloads_).Take();
     return std::move(batch_);
   }
 
  private:
-  absl::Status EncodeMembers(const RecordType& type, KeyId parent, int depth, std::string& out) {
+  absl::Status EncodeMembers(const RecordType& type, KeyId parent, int depth, ByteBuffer& out) {
     const size_t first = extents_.size();
     bool is_plain = true;  // Fields come in order, and none is in a oneof.
     int previous = 0;
@@ -118,10 +140,12 @@ class Encoder {
       if (slot == nullptr) continue;
 
       const size_t start = out.size();
-      RETURN_IF_ERROR(EncodeField(*slot, key, item, depth, out));
+      if (!EncodeByShortcut(*slot, item, out)) {
+        RETURN_IF_ERROR(EncodeField(*slot, key, item, depth, out));
+      }
       const int number = slot->field.number;
       if (depth == 0 && out.size() == start) batch_.cleared_.push_back(number);
-      extents_.push_back({number, key, start, out.size() - start});
+      extents_.emplace_back() = {number, key, start, out.size() - start};
       is_plain &= std::exchange(previous, number) < number && slot->oneof == nullptr;
     }
     if (!is_plain) RETURN_IF_ERROR(Arrange(std::span(extents_).subspan(first), depth, out));
@@ -134,7 +158,7 @@ class Encoder {
     Binding& binding = bindings_[key];
     binding.is_bound = true;
     const std::string_view name = tape_.name(key);
-    const Field* field = FindField(type, name);
+    const Field* field = FieldForKey(type, name);
     if (tape_.parent(key) == kRecordKey) {
       const int number = field != nullptr ? field->number : -1;
       const bool is_id_field = number == destination_.id_field;
@@ -151,7 +175,7 @@ class Encoder {
       }
       if (field != nullptr) batch_.fields_.push_back(number);
     }
-    if (type.fields().size() > 1 && FindField(type, kInnerListField) != nullptr) {
+    if (type.fields().size() > 1 && FieldForKey(type, kInnerListField) != nullptr) {
       return Refuse(tape_.parent(key), "it mixes lists and objects; keep to one of them");
     }
     if (field != nullptr) {
@@ -165,6 +189,10 @@ class Encoder {
 
   absl::Status TakeId(KeyId key, const Item& item) {
     if (id_) return Refuse(key, kTwice);
+    if (IsInt64(item) && id_kind_ == FieldKind::kInt) {
+      id_ = static_cast<RowId>(item.bits);
+      return absl::OkStatus();
+    }
     const absl::StatusOr<RowId> id = ConvertId(item, id_kind_);
     if (!id.ok()) return Refuse(key, id.status().message());
     id_ = *id;
@@ -172,35 +200,35 @@ class Encoder {
   }
 
   absl::Status EncodeField(const Slot& slot, KeyId key, const Item& item, int depth,
-                           std::string& out) {
+                           ByteBuffer& out) {
     if (IsNull(item, slot.field.kind)) return absl::OkStatus();
     if (slot.field.repeated) return EncodeRepeated(slot, key, item, depth, out);
     const size_t start = out.size();
     RETURN_IF_ERROR(EncodeValue(slot, key, item, depth, out));
-    if (!slot.codec.has_presence() && HoldsDefault(std::string_view(out).substr(start))) {
-      out.resize(start);
+    if (!slot.codec.has_presence() && HoldsDefault(out.view().substr(start))) {
+      out.Truncate(start);
     }
     return absl::OkStatus();
   }
 
   absl::Status EncodeValue(const Slot& slot, KeyId key, const Item& item, int depth,
-                           std::string& out) {
+                           ByteBuffer& out) {
     Value value;
     if (slot.nested && item.token == Token::kObject) {
-      std::string& nested = nested_[depth];
-      nested.clear();
+      ByteBuffer& nested = nested_[depth];
+      nested.Truncate(0);
       RETURN_IF_ERROR(EncodeMembers(*slot.nested, key, depth + 1, nested));
-      value = std::string_view(nested);
+      value = nested.view();
     } else if (!Convert(item, slot.field.kind, slot.spelling, value, text_)) {
       return Misfit(slot, key, item);
     }
-    return slot.codec.Append(value, out).ok() ? absl::OkStatus() : Misfit(slot, key, item);
+    return Append(slot, {&value, 1}, out).ok() ? absl::OkStatus() : Misfit(slot, key, item);
   }
 
   absl::Status EncodeRepeated(const Slot& slot, KeyId key, const Item& item, int depth,
-                              std::string& out) {
+                              ByteBuffer& out) {
     if (!slot.map_entry.empty()) return EncodeMap(slot, key, item, depth, out);
-    if (item.is_cell() && item.text.starts_with('[')) {
+    if (item.token == Token::kCell && item.text.starts_with('[')) {
       return Refuse(key, "a cell holds one value, not a list; import lists from JSON Lines");
     }
     if (item.token != Token::kList) return EncodeValue(slot, key, item, depth, out);
@@ -216,16 +244,16 @@ class Encoder {
         return Misfit(slot, key, element);
       }
     }
-    const absl::Status packed = is_number ? slot.codec.Append(numbers_, out) : absl::OkStatus();
+    const absl::Status packed = is_number ? Append(slot, numbers_, out) : absl::OkStatus();
     return packed.ok() ? packed : Refuse(key, packed.message(), "; correct the value");
   }
 
   // Entries go by ascending key, and hold their key and value even when those are defaults.
   absl::Status EncodeMap(const Slot& slot, KeyId key, const Item& item, int depth,
-                         std::string& out) {
+                         ByteBuffer& out) {
     if (item.token != Token::kObject) return Misfit(slot, key, item);
     const Slot& key_slot = slot.map_entry[0];
-    std::map<Value, std::string> entries;
+    std::map<Value, ByteBuffer> entries;
     while (const KeyId member = tape_.NextKey(key)) {
       const Item name{.token = Token::kString, .text = tape_.name(member)};
       Value order;
@@ -240,23 +268,31 @@ class Encoder {
           EncodeValue(slot.map_entry[1], member, tape_.NextItem(), depth, entry->second));
     }
     for (const auto& [order, entry] : entries) {
-      RETURN_IF_ERROR(slot.codec.Append(std::string_view(entry), out));
+      const Value value = entry.view();
+      RETURN_IF_ERROR(Append(slot, {&value, 1}, out));
     }
     return absl::OkStatus();
   }
 
+  absl::Status Append(const Slot& slot, std::span<const Value> values, ByteBuffer& out) {
+    wire_.clear();
+    RETURN_IF_ERROR(slot.codec.Append(values, wire_));
+    out.Put(wire_);
+    return absl::OkStatus();
+  }
+
   // Puts a message's fields, which end `out`, in the order of their numbers.
-  absl::Status Arrange(std::span<Extent> extents, int depth, std::string& out) {
+  absl::Status Arrange(std::span<Extent> extents, int depth, ByteBuffer& out) {
     const size_t start = extents.front().start;
     std::ranges::sort(extents, {}, &Extent::number);
-    text_.assign(out, start);
-    out.resize(start);
+    wire_ = out.view().substr(start);
+    out.Truncate(start);
     for (size_t i = 0; i < extents.size(); ++i) {
       const Extent& extent = extents[i];
       if (i > 0 && extents[i - 1].number == extent.number) {
         return Refuse(extent.key, kTwice);
       }
-      out.append(text_, extent.start - start, extent.size);
+      out.Put(std::string_view(wire_).substr(extent.start - start, extent.size));
       if (extent.size > 0 && bindings_[extent.key].slot->oneof != nullptr) {
         RETURN_IF_ERROR(TakeOneof(extent, extents, depth));
       }
@@ -295,10 +331,16 @@ class Encoder {
 
   [[gnu::cold]] absl::Status Misfit(const Slot& slot, KeyId key, const Item& item) const {
     if (item.token == Token::kNull) return Refuse(key, kNullElement);
-    const bool may_widen = slot.spelling == Spelling::kExact && !slot.nested;
+    std::string_view remedy;
+    if (item.token == Token::kCell && IsFormattedNumber(item.text) &&
+        (ParseScalar(item.text, item.notation).traits & (trait::kText | trait::kMaybeGrouped)) !=
+            0) {
+      remedy = ", or pass --decimal point or --decimal comma";
+    } else if (slot.spelling == Spelling::kExact && !slot.nested) {
+      remedy = ", or import all the files together into a new table";
+    }
     return Refuse(key, "it holds ", Describe(slot.field), ", not ", Describe(item),
-                  "; correct the value",
-                  may_widen ? ", or import all the files together into a new table" : "");
+                  "; correct the value", remedy);
   }
 
   template <typename... Pieces>
@@ -319,12 +361,14 @@ class Encoder {
   FieldKind id_kind_ = FieldKind::kInt;
   std::vector<Binding> bindings_;  // By key.
   EncodedBatch batch_;
+  ByteBuffer payloads_;
 
   std::optional<RowId> id_;
   std::vector<Extent> extents_;  // A stack, with a run for each message being written.
-  std::array<std::string, kMaxNesting> nested_;  // The message being written at each depth.
+  std::array<ByteBuffer, kMaxNesting> nested_;  // The message being written at each depth.
   std::vector<Value> numbers_;
-  std::string text_;
+  ByteBuffer text_;
+  std::string wire_;
 };
 
 absl::StatusOr<EncodedBatch> Encode(const Destination& destination, std::string_view tape,

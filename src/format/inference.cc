@@ -10,6 +10,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/status.h"
+#include "format/doubts.h"
 #include "format/json_text.h"
 #include "format/limits.h"
 
@@ -34,8 +35,7 @@ FieldProto::Type TypeFor(Traits traits) {
   }
   if (has(trait::kBool)) return FieldProto::TYPE_STRING;
   if (has(trait::kReal | trait::kNonFinite)) {
-    const bool unclear_comma = has(trait::kComma) ? has(trait::kPoint) : has(trait::kGrouped);
-    return has(trait::kWide) || unclear_comma ? FieldProto::TYPE_STRING : FieldProto::TYPE_DOUBLE;
+    return has(trait::kWide) ? FieldProto::TYPE_STRING : FieldProto::TYPE_DOUBLE;
   }
   if (!has(trait::kUnsigned)) return FieldProto::TYPE_INT64;
   return has(trait::kNegative) ? FieldProto::TYPE_STRING : FieldProto::TYPE_UINT64;
@@ -134,7 +134,8 @@ absl::StatusOr<std::optional<RecordType>> ExtendType(const RecordType& base, con
     if (field == nullptr) {
       // A type never changes, so a key gets none until a value shows which it needs.
       if ((key.traits & ~trait::kList) == 0 && key.name != kInnerListField) continue;
-      field = &builder.AddField(*parent, key.name, key.traits);
+      const Traits traits = key.traits | (HasUnclearMark(keys, id) ? trait::kText : 0);
+      field = &builder.AddField(*parent, key.name, traits);
       extended = true;
     }
     message_of[id] = builder.MessageOf(*field);

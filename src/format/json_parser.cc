@@ -2,7 +2,13 @@
 
 #include <simdjson.h>
 
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "absl/strings/ascii.h"
+#include "format/json_text.h"
 #include "format/limits.h"
 
 namespace rowloom::format {
@@ -12,34 +18,94 @@ namespace dom = simdjson::dom;
 
 static_assert(Parser::kPadding >= simdjson::SIMDJSON_PADDING);
 
+std::string_view Trimmed(std::string_view text) {
+  return ToStd(absl::StripAsciiWhitespace(ToAbsl(text)));
+}
+
+struct OuterSyntax {
+  std::vector<std::string_view> members;  // What lies between the object's own commas.
+  std::optional<std::string_view> rest;   // What follows it, if it ends.
+};
+
+// `line` starts with a brace, and need not be valid.
+OuterSyntax SplitObject(std::string_view line) {
+  OuterSyntax object;
+  size_t start = 1;
+  size_t depth = 1;
+  bool in_string = false;
+  for (size_t i = 1; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string) {
+      if (c == '\\') ++i;
+      continue;
+    }
+    if (c == '{' || c == '[') ++depth;
+    if (c == '}' || (c == ']' && depth > 1)) --depth;
+    if (depth > 1 || (depth == 1 && c != ',')) continue;
+    object.members.push_back(Trimmed(line.substr(start, i - start)));
+    start = i + 1;
+    if (depth > 0) continue;
+    object.rest = Trimmed(line.substr(start));
+    return object;
+  }
+  object.members.push_back(Trimmed(line.substr(start)));
+  return object;
+}
+
 // Copies one parsed line to the tape.
 class RecordCopier {
  public:
   RecordCopier(const Place& place, TapeWriter& out) : place_(place), out_(out) {}
 
+  absl::Status CopyRecord(dom::object record, std::string_view line) {
+    line_ = line;
+    member_count_ = 0;
+    syntax_.members.clear();
+    out_.BeginRecord(place_.line);
+    return CopyMembers(record, kRecordKey, 1);
+  }
+
+ private:
   absl::Status CopyMembers(dom::object object, KeyId parent, int depth) {
     for (const auto [name, value] : object) {
       if (name == kInnerListField) [[unlikely]]
         return Refuse(name, "this name is reserved");
-      if (depth == 1) field_ = name;
+      if (depth == 1) {
+        field_ = name;
+        ++member_count_;
+      }
       RETURN_IF_ERROR(CopyValue(value, out_.AddKey(parent, name), depth));
     }
     out_.EndMembers();
     return absl::OkStatus();
   }
 
- private:
   [[gnu::always_inline]] absl::Status CopyValue(dom::element value, KeyId key, int depth) {
     switch (value.type()) {
       case dom::element_type::STRING: out_.AddString(key, value.get_string().value_unsafe()); break;
       case dom::element_type::INT64: out_.AddNumber(key, value.get_int64().value_unsafe()); break;
       case dom::element_type::UINT64: out_.AddNumber(key, value.get_uint64().value_unsafe()); break;
-      case dom::element_type::DOUBLE: out_.AddNumber(key, value.get_double().value_unsafe()); break;
+      case dom::element_type::DOUBLE:
+        CopyReal(value.get_double().value_unsafe(), key, depth);
+        break;
       case dom::element_type::BOOL: out_.AddBool(key, value.get_bool().value_unsafe()); break;
       case dom::element_type::NULL_VALUE: out_.AddNull(); break;
       default: return CopyNested(value, key, depth + 1);
     }
     return absl::OkStatus();
+  }
+
+  // Only the line's text tells 123457000000.0, a good id, from 1.23457e11. Printing six digits or
+  // more rounds no smaller number, and leaves a zero at the end of those that it does.
+  void CopyReal(double value, KeyId key, int depth) {
+    bool is_rounded = false;
+    if (depth == 1 && std::abs(value) >= 1e6 && std::trunc(value / 10) * 10 == value) {
+      if (syntax_.members.empty()) syntax_ = SplitObject(line_);
+      const std::string_view member = syntax_.members[member_count_ - 1];
+      is_rounded = member.find_first_of("eE", member.rfind(':')) != member.npos;
+    }
+    out_.AddReal(key, is_rounded ? Token::kRounded : Token::kReal, value);
   }
 
   absl::Status CopyNested(dom::element value, KeyId key, int depth) {
@@ -71,37 +137,68 @@ class RecordCopier {
 
   const Place& place_;
   TapeWriter& out_;
-  std::string_view field_;
+  std::string_view line_;
+  OuterSyntax syntax_;      // Of the line, once it is needed.
+  std::string_view field_;  // The record's member that is being copied.
+  size_t member_count_ = 0;
 };
 
-std::string Diagnose(std::string_view line, simdjson::error_code error) {
-  if (error == simdjson::UTF8_ERROR) return std::string(kNotUtf8);
+// The cause of an error in `text`, which is an object.
+std::string CauseOf(simdjson::error_code error, std::string_view text) {
+  const auto has = [text](std::string_view word) { return text.find(word) != text.npos; };
+  switch (error) {
+    case simdjson::DEPTH_ERROR: return Concat("values nest more than ", kMaxNesting, " deep");
+    case simdjson::STRING_ERROR: return "a string has a bad escape, or half a surrogate pair";
+    case simdjson::UNESCAPED_CHARS: return "a string has a raw tab or other control character";
+    case simdjson::UNCLOSED_STRING: return "a string is not closed";
+    default: break;
+  }
+  if (has("NaN") || has("Infinity")) return "NaN and Infinity need quotes, or null in their place";
+  return error == simdjson::NUMBER_ERROR
+             ? "a number is malformed, or too long to be without quotes"
+             : "a comma, colon, bracket, quote or value is missing or out of place";
+}
+
+// Parses each member by itself, because simdjson does not say where an error is.
+std::string DiagnoseObject(std::string_view line) {
+  const OuterSyntax object = SplitObject(line);
+  dom::parser parser;
+  for (const std::string_view member : object.members) {
+    const std::string alone = Concat("{", member, "}");
+    const simdjson::error_code error = parser.parse(alone).error();
+    const bool is_cut = !object.rest && member.data() == object.members.back().data();
+    if (error == simdjson::SUCCESS && !is_cut) {
+      if (member.empty()) return "invalid JSON: a comma has no member after it; remove it";
+      continue;
+    }
+    const size_t name_end = member.starts_with('"') ? member.find('"', 1) : member.npos;
+    const std::string field = name_end == member.npos
+                                  ? ""
+                                  : Concat("field ", Quoted(member.substr(1, name_end - 1)), ": ");
+    if (error == simdjson::UTF8_ERROR) return Concat(field, kNotUtf8);
+    const bool ends_early = is_cut && (error == simdjson::SUCCESS || !line.ends_with('}'));
+    return Concat(field, "invalid JSON: ",
+                  ends_early ? "the line ends before the object does" : CauseOf(error, member),
+                  "; mend ", Quoted(member), ", or remove the line");
+  }
+  if (object.rest->empty()) return Concat("invalid JSON; mend or remove ", Quoted(line));
+  return Concat("invalid JSON: ", Quoted(*object.rest),
+                " follows the object; give each object a line of its own, with no comma");
+}
+
+std::string Diagnose(std::string_view line) {
   if (line.starts_with('[')) {
     return "this is a JSON array, not an object a line; convert the file with jq -c '.[]'";
   }
   if (line == "{") return "an object spans several lines; convert the file with jq -c .";
-  if (!line.starts_with('{')) {
-    return Concat(Quoted(line), " is not a JSON object; remove the line, or pass --format");
-  }
-  const std::string cause = [&]() -> std::string {
-    if (error == simdjson::DEPTH_ERROR)
-      return Concat("values nest more than ", kMaxNesting, " deep");
-    if (line.ends_with("},")) return "a comma follows the object";
-    if (!line.ends_with('}')) return "the line ends before the object does";
-    switch (error) {
-      case simdjson::NUMBER_ERROR: return "a number is malformed, or too long to be without quotes";
-      case simdjson::STRING_ERROR: return "a string has a bad escape, or half a surrogate pair";
-      case simdjson::UNESCAPED_CHARS: return "a string has a raw tab or other control character";
-      case simdjson::UNCLOSED_STRING: return "a string is not closed";
-      default: return "a comma, colon, bracket or value is missing or out of place";
-    }
-  }();
-  return Concat("invalid JSON: ", cause, "; mend or remove ", Quoted(line));
+  if (line.starts_with('{')) return DiagnoseObject(line);
+  return Concat(Quoted(line), " is not a JSON object; remove the line, or pass --format");
 }
 
 class JsonLinesParser : public Parser {
  public:
   char line_end() const override { return '\n'; }
+  Notation notation() const override { return Notation::kPlain; }
 
   size_t WholeRecords(std::string_view text) const override { return text.rfind('\n') + 1; }
 
@@ -109,16 +206,15 @@ class JsonLinesParser : public Parser {
     dom::parser parser;
     RecordCopier copier(place, out);
     for (; !text.empty(); ++place.line) {
-      std::string_view line = ToStd(absl::StripAsciiWhitespace(ToAbsl(TakeLine(text, '\n'))));
+      std::string_view line = Trimmed(TakeLine(text, '\n'));
       // Files that were joined keep their marks.
       if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
       if (line.empty()) continue;
       dom::object record;
       const simdjson::error_code error =
           parser.parse(line.data(), line.size(), /*realloc_if_needed=*/false).get(record);
-      if (error != simdjson::SUCCESS) return BadInput(place, Diagnose(line, error));
-      out.BeginRecord(place.line);
-      RETURN_IF_ERROR(copier.CopyMembers(record, kRecordKey, 1));
+      if (error != simdjson::SUCCESS) return BadInput(place, Diagnose(line));
+      RETURN_IF_ERROR(copier.CopyRecord(record, line));
     }
     return absl::OkStatus();
   }

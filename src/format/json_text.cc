@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "base/bytes.h"
+#include "format/decimal.h"
 
 namespace rowloom::format {
 namespace {
@@ -31,47 +32,58 @@ size_t FindEscape(std::string_view text) {
   return i;
 }
 
-void AppendEscape(char c, std::string& out) {
+void AppendEscape(char c, ByteBuffer& out) {
   constexpr std::string_view kHex = "0123456789abcdef";
   switch (c) {
-    case '"': out += "\\\""; break;
-    case '\\': out += "\\\\"; break;
-    case '\n': out += "\\n"; break;
-    case '\r': out += "\\r"; break;
-    case '\t': out += "\\t"; break;
-    default: out += {'\\', 'u', '0', '0', kHex[c >> 4], kHex[c & 15]};
+    case '"': out.Put("\\\""); break;
+    case '\\': out.Put("\\\\"); break;
+    case '\n': out.Put("\\n"); break;
+    case '\r': out.Put("\\r"); break;
+    case '\t': out.Put("\\t"); break;
+    default: out.Put(std::string{'\\', 'u', '0', '0', kHex[c >> 4], kHex[c & 15]});
   }
 }
 
 template <typename Real>
-void AppendReal(Real value, std::string& out) {
+void AppendReal(Real value, ByteBuffer& out) {
   if (!std::isfinite(value)) {
-    out += std::isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"";
+    out.Put(std::isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
     return;
   }
   std::array<char, 32> buffer;
   const std::string_view digits(buffer.data(),
                                 std::to_chars(buffer.begin(), buffer.end(), value).ptr);
-  out += digits;
-  if (digits.find_first_of(".e") == std::string_view::npos) out += ".0";
+  out.Put(digits);
+  if (digits.find_first_of(".e") == std::string_view::npos) out.Put(".0");
 }
 
 }  // namespace
 
-void AppendJsonString(std::string_view text, std::string& out) {
-  out += '"';
+void AppendJsonString(std::string_view text, ByteBuffer& out) {
+  out.Put('"');
   while (true) {
     const size_t plain = FindEscape(text);
-    out.append(text.data(), plain);
+    out.Put(text.substr(0, plain));
     if (plain == text.size()) break;
     AppendEscape(text[plain], out);
     text.remove_prefix(plain + 1);
   }
-  out += '"';
+  out.Put('"');
 }
 
-void AppendJsonReal(float value, std::string& out) { AppendReal(value, out); }
-void AppendJsonReal(double value, std::string& out) { AppendReal(value, out); }
+void AppendJsonReal(float value, ByteBuffer& out) { AppendReal(value, out); }
+
+void AppendJsonReal(double value, ByteBuffer& out) {
+  // Most values came from a short decimal. Of those up to Decimal::kSafeDigits digits, only one
+  // reads back as this value, so finding it is enough.
+  if (!(std::abs(value) >= 1e-4 && std::abs(value) < 1e9)) return AppendReal(value, out);
+  Decimal decimal{static_cast<int64_t>(value * 1e6 + std::copysign(0.5, value)), 6};
+  if (decimal.ToDouble() != value) return AppendReal(value, out);
+  decimal.AppendTo(out);
+  const std::string_view text = out.view();
+  const size_t last = text.find_last_not_of('0');
+  out.Truncate(last + (text[last] == '.' ? 2 : 1));
+}
 
 std::optional<double> ParseNonFinite(std::string_view text) {
   if (text == "NaN") return std::numeric_limits<double>::quiet_NaN();

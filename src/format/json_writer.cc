@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <map>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "absl/strings/escaping.h"
 #include "base/status.h"
 #include "format/json_text.h"
+#include "format/shortcut.h"
 #include "record/field_codec.h"
 
 namespace rowloom::format {
@@ -22,6 +24,7 @@ using record::WireType;
 
 struct JsonWriter::Member {
   record::FieldCodec codec;
+  Shortcut shortcut;
   std::string key;                 // "name":
   const Layout* nested = nullptr;  // For a message or a map.
 };
@@ -37,11 +40,18 @@ struct JsonWriter::Layout {
 };
 
 struct JsonWriter::Plan {
+  static std::string KeyOf(std::string_view name) {
+    ByteBuffer key;
+    AppendJsonString(name, key);
+    key.Put(':');
+    return std::move(key).Take();
+  }
+
   void Fill(Layout& layout, std::span<const Field* const> fields) {
     for (const Field* field : fields) {
-      Member member{.codec = record::FieldCodec(*field)};
-      AppendJsonString(field->name, member.key);
-      member.key += ':';
+      Member member{.codec = record::FieldCodec(*field),
+                    .shortcut = ShortcutOf(*field),
+                    .key = KeyOf(field->name)};
       if (field->kind == FieldKind::kMessage) member.nested = &Nested(layout.type, *field);
       layout.member_by_number.emplace_back(field->number, layout.members.size());
       layout.members.push_back(std::move(member));
@@ -75,21 +85,22 @@ namespace {
 
 constexpr int kMaxDepth = 100;  // Protobuf's own parser stops here too.
 
-void Close(char bracket, std::string& out) {
-  if (out.back() == ',') out.pop_back();
-  out += bracket;
-  out += ',';
+void Close(char bracket, ByteBuffer& out) {
+  if (out.back() == ',') out.Truncate(out.size() - 1);
+  out.Put(bracket);
+  out.Put(',');
 }
 
 template <typename Integer>
-void AppendInteger(Integer value, std::string& out) {
-  std::array<char, 20> digits;
-  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data());
+void AppendInteger(Integer value, ByteBuffer& out) {
+  constexpr size_t kMaxLength = 20;
+  char* at = out.Room(kMaxLength);
+  out.Keep(std::to_chars(at, at + kMaxLength, value).ptr);
 }
 
-void AppendScalar(FieldKind kind, const Value& value, std::string& out) {
+void AppendScalar(FieldKind kind, const Value& value, ByteBuffer& out) {
   switch (kind) {
-    case FieldKind::kBool: out += std::get<bool>(value) ? "true" : "false"; break;
+    case FieldKind::kBool: out.Put(std::get<bool>(value) ? "true" : "false"); break;
     case FieldKind::kInt: AppendInteger(std::get<int64_t>(value), out); break;
     case FieldKind::kUint: AppendInteger(std::get<uint64_t>(value), out); break;
     case FieldKind::kFloat: AppendJsonReal(static_cast<float>(std::get<double>(value)), out); break;
@@ -99,11 +110,26 @@ void AppendScalar(FieldKind kind, const Value& value, std::string& out) {
       break;
     default: AppendJsonString(std::get<std::string_view>(value), out);
   }
-  out += ',';
+  out.Put(',');
+}
+
+// False, with nothing written, unless the occurrence is one value of that type.
+bool AppendByShortcut(Shortcut shortcut, const WireField& wire, ByteBuffer& out) {
+  if (shortcut == Shortcut::kInt64 && wire.type == WireType::kVarint) {
+    AppendInteger(static_cast<int64_t>(wire.bits), out);
+  } else if (shortcut == Shortcut::kDouble && wire.type == WireType::kFixed64) {
+    AppendJsonReal(std::bit_cast<double>(wire.bits), out);
+  } else if (shortcut == Shortcut::kString && wire.type == WireType::kSized) {
+    AppendJsonString(wire.content, out);
+  } else {
+    return false;
+  }
+  out.Put(',');
+  return true;
 }
 
 // A value that the type has no name for keeps its number.
-bool AppendEnums(const Field& field, const WireField& wire, std::string& out) {
+bool AppendEnums(const Field& field, const WireField& wire, ByteBuffer& out) {
   const auto append = [&](uint64_t bits) {
     const auto number = static_cast<int32_t>(bits);
     if (const auto* named = field.descriptor->enum_type()->FindValueByNumber(number)) {
@@ -111,7 +137,7 @@ bool AppendEnums(const Field& field, const WireField& wire, std::string& out) {
     } else {
       AppendInteger(number, out);
     }
-    out += ',';
+    out.Put(',');
   };
   if (wire.type == WireType::kVarint) {
     append(wire.bits);
@@ -136,40 +162,46 @@ JsonWriter::JsonWriter(RecordType type, std::span<const Field* const> fields, Id
     fields = fields.subspan(1);
   }
   while (std::ranges::find(fields, id_name, &Field::name) != fields.end()) id_name.insert(0, "_");
-  AppendJsonString(id_name, plan->id_key);
-  plan->id_key += ':';
+  plan->id_key = Plan::KeyOf(id_name);
   plan->Fill(plan->row, fields);
   plan_ = std::move(plan);
 }
 
 absl::Status JsonWriter::Append(RowId id, std::string_view wire, std::string& out) {
-  const size_t start = out.size();
-  out += '{';
-  out += plan_->id_key;
+  line_.Truncate(0);
+  line_.Put('{');
+  line_.Put(plan_->id_key);
   if (plan_->unsigned_id) {
-    AppendInteger(static_cast<uint64_t>(id), out);
+    AppendInteger(static_cast<uint64_t>(id), line_);
   } else {
-    AppendInteger(id, out);
+    AppendInteger(id, line_);
   }
-  out += ',';
+  line_.Put(',');
   found_.clear();
-  if (!AppendMembers(plan_->row, wire, 0, out)) {
-    out.resize(start);
+  if (!AppendMembers(plan_->row, wire, 0, line_)) {
     return DataLoss("row ", id, " is not a valid ", plan_->row.type.name());
   }
-  out.back() = '}';
+  line_.back() = '}';
+  out += line_.view();
   return absl::OkStatus();
 }
 
 // Pushes the occurrences of the layout's members, in the order to print.
 bool JsonWriter::Collect(const Layout& layout, std::string_view wire) {
   const size_t first = found_.size();
-  for (WireField field; !wire.empty();) {
-    if (!record::ConsumeField(wire, field)) return false;
-    const auto known = std::ranges::lower_bound(layout.member_by_number, field.number, {},
-                                                &std::pair<int, size_t>::first);
-    if (known != layout.member_by_number.end() && known->first == field.number) {
-      found_.push_back({known->second, field});
+  const auto& numbers = layout.member_by_number;
+  for (auto known = numbers.begin(); !wire.empty();) {
+    Occurrence& found = found_.emplace_back();
+    if (!record::ConsumeField(wire, found.wire)) return false;
+    const int number = found.wire.number;
+    // Most fields come right after the one before.
+    if (known == numbers.end() || known->first != number) {
+      known = std::ranges::lower_bound(numbers, number, {}, &std::pair<int, size_t>::first);
+    }
+    if (known != numbers.end() && known->first == number) {
+      found.member = known++->second;
+    } else {
+      found_.pop_back();
     }
   }
   const std::span run = std::span(found_).subspan(first);
@@ -180,7 +212,7 @@ bool JsonWriter::Collect(const Layout& layout, std::string_view wire) {
 }
 
 bool JsonWriter::AppendMembers(const Layout& layout, std::string_view wire, int depth,
-                               std::string& out) {
+                               ByteBuffer& out) {
   const size_t first = found_.size();
   if (depth > kMaxDepth || !Collect(layout, wire)) return false;
   const size_t last = found_.size();
@@ -191,13 +223,16 @@ bool JsonWriter::AppendMembers(const Layout& layout, std::string_view wire, int 
     const bool closes = i + 1 == last || found_[i + 1].member != found.member;
     if (!member.codec.field().repeated) {
       if (!closes) continue;
-      out += member.key;
+      out.Put(member.key);
       if (!AppendValues(member, found.wire, depth, out)) return false;
       continue;
     }
     const bool is_map = member.nested != nullptr && member.nested->form == Layout::Form::kMapEntry;
     const bool bare = layout.form == Layout::Form::kInnerList;
-    if (opens && !bare) out.append(member.key).push_back(is_map ? '{' : '[');
+    if (opens && !bare) {
+      out.Put(member.key);
+      out.Put(is_map ? '{' : '[');
+    }
     if (!AppendValues(member, found.wire, depth, out)) return false;
     if (closes && !bare) Close(is_map ? '}' : ']', out);
   }
@@ -206,7 +241,8 @@ bool JsonWriter::AppendMembers(const Layout& layout, std::string_view wire, int 
 }
 
 bool JsonWriter::AppendValues(const Member& member, const WireField& wire, int depth,
-                              std::string& out) {
+                              ByteBuffer& out) {
+  if (AppendByShortcut(member.shortcut, wire, out)) return true;
   const Field& field = member.codec.field();
   if (field.kind == FieldKind::kEnum) return AppendEnums(field, wire, out);
   if (member.nested != nullptr) {
@@ -220,17 +256,17 @@ bool JsonWriter::AppendValues(const Member& member, const WireField& wire, int d
 }
 
 bool JsonWriter::AppendMessage(const Layout& layout, std::string_view wire, int depth,
-                               std::string& out) {
+                               ByteBuffer& out) {
   if (layout.form == Layout::Form::kMapEntry) return AppendMapEntry(layout, wire, depth, out);
   const bool is_list = layout.form == Layout::Form::kInnerList;
-  out += is_list ? '[' : '{';
+  out.Put(is_list ? '[' : '{');
   if (!AppendMembers(layout, wire, depth, out)) return false;
   Close(is_list ? ']' : '}', out);
   return true;
 }
 
 bool JsonWriter::AppendMapEntry(const Layout& layout, std::string_view wire, int depth,
-                                std::string& out) {
+                                ByteBuffer& out) {
   // A key or value that the entry lacks is zero.
   std::array<WireField, 2> parts = {WireField{.type = layout.members[0].codec.wire_type()},
                                     WireField{.type = layout.members[1].codec.wire_type()}};
@@ -240,10 +276,10 @@ bool JsonWriter::AppendMapEntry(const Layout& layout, std::string_view wire, int
   found_.resize(first);
 
   const bool needs_quotes = layout.members[0].codec.field().kind != FieldKind::kString;
-  if (needs_quotes) out += '"';
+  if (needs_quotes) out.Put('"');
   if (!AppendValues(layout.members[0], parts[0], depth, out)) return false;
-  out.pop_back();
-  out += needs_quotes ? "\":" : ":";
+  out.Truncate(out.size() - 1);
+  out.Put(needs_quotes ? "\":" : ":");
   return AppendValues(layout.members[1], parts[1], depth, out);
 }
 

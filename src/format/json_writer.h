@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "format/byte_buffer.h"
 #include "record/wire.h"
 #include "rowloom/position.h"
 #include "rowloom/record.h"
@@ -47,15 +48,16 @@ class JsonWriter {
 
   // Each of these returns false if the bytes are malformed.
   bool Collect(const Layout& layout, std::string_view wire);
-  bool AppendMembers(const Layout& layout, std::string_view wire, int depth, std::string& out);
+  bool AppendMembers(const Layout& layout, std::string_view wire, int depth, ByteBuffer& out);
   bool AppendValues(const Member& member, const record::WireField& wire, int depth,
-                    std::string& out);
-  bool AppendMessage(const Layout& layout, std::string_view wire, int depth, std::string& out);
-  bool AppendMapEntry(const Layout& layout, std::string_view wire, int depth, std::string& out);
+                    ByteBuffer& out);
+  bool AppendMessage(const Layout& layout, std::string_view wire, int depth, ByteBuffer& out);
+  bool AppendMapEntry(const Layout& layout, std::string_view wire, int depth, ByteBuffer& out);
 
   std::shared_ptr<const Plan> plan_;
   std::vector<Occurrence> found_;  // A stack, with a run for each message being written.
   std::vector<Value> values_;
+  ByteBuffer line_;
 };
 
 }  // namespace rowloom::format

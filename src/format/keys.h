@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -16,11 +17,22 @@ namespace rowloom::format {
 using KeyId = uint32_t;
 inline constexpr KeyId kRecordKey = 0;  // The record itself.
 
+// A value of the input, for a message.
+struct Example {
+  std::string text;
+  uint64_t line = 0;
+  std::string file;  // Known once its tree is merged into another.
+};
+
 struct Key {
   KeyId parent = kRecordKey;
-  std::string name;
   Traits traits = 0;  // Of its values, and of the elements of those that are lists.
+  std::string name;
   uint64_t first_line = 0;
+  // Its distinct texts, such as "n/a", until there are enough to make it trait::kProse.
+  std::vector<Example> words;
+  // Its first cell that another Notation would read as a number, or as another number.
+  std::optional<Example> formatted;
 };
 
 class Keys {
@@ -30,10 +42,13 @@ class Keys {
 
   // The key with this parent and name, which is added if it is new.
   KeyId Intern(KeyId parent, std::string_view name, uint64_t line);
-  void Note(KeyId id, Traits traits) { keys_[id].traits |= traits; }
 
-  // Adds another tree's keys and traits. Returns whether any was new.
-  bool Merge(const Keys& other);
+  void Note(KeyId id, Traits traits) { keys_[id].traits |= traits; }
+  void NoteString(KeyId id, std::string_view text, uint64_t line);
+  void NoteCell(KeyId id, std::string_view text, Notation notation, uint64_t line);
+
+  // Adds the keys and traits of a tree from `file`. Returns whether any was new.
+  bool Merge(const Keys& other, std::string_view file);
 
  private:
   std::vector<Key> keys_{1};

@@ -35,6 +35,7 @@ class Parser {
   virtual ~Parser() = default;
 
   virtual char line_end() const = 0;
+  virtual Notation notation() const = 0;
   // The size of the longest run of whole records at the front of `text`.
   virtual size_t WholeRecords(std::string_view text) const = 0;
   // `text` is whole records, the first of them at `place`.

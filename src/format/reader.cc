@@ -75,7 +75,7 @@ uint64_t CountLines(std::string_view text, char line_end) {
 
 absl::StatusOr<ParsedBatch> Chunk::Parse() const {
   const std::string_view text(text_.data(), text_.size() - Parser::kPadding);
-  TapeWriter tape(text.size() + text.size() / 16);
+  TapeWriter tape(parser_->notation(), text.size() + text.size() / 2);
   RETURN_IF_ERROR(parser_->Parse(text, {file_, first_line_}, tape));
   return std::move(tape).Finish();
 }
@@ -84,13 +84,12 @@ absl::StatusOr<Reader> Reader::Open(std::unique_ptr<Source> source, const Reader
   Reader reader(std::move(source), options.chunk_bytes);
   RETURN_IF_ERROR(reader.ReadHead());
   const InputFormat format = options.format.value_or(DetectFormat(reader.name(), reader.buffer_));
-  CsvOptions csv = options.csv;
+  const CsvOptions& csv = options.csv;
   if (format != InputFormat::kJsonLines) {
-    if (format == InputFormat::kTsv && !csv.delimiter) csv.delimiter = '\t';
-    RETURN_IF_ERROR(reader.ReadHeader(csv, options.known_names));
-  } else if (!csv.header.empty() || !csv.nulls.empty() || csv.delimiter || csv.skip_lines > 0) {
-    return InvalidArgument(reader.name(), " is JSON Lines, but --header, --null, --delimiter and ",
-                           "--skip-lines are for CSV and TSV");
+    RETURN_IF_ERROR(reader.ReadHeader(format, options));
+  } else if (csv != CsvOptions()) {
+    return InvalidArgument(reader.name(), " is JSON Lines, but --header, --null, --delimiter, ",
+                           "--quotes, --decimal and --skip-lines are for CSV and TSV");
   } else {
     reader.parser_ = NewJsonLinesParser();
   }
@@ -108,14 +107,14 @@ absl::Status Reader::ReadHead() {
   return CheckIsText(buffer_, name());
 }
 
-absl::Status Reader::ReadHeader(const CsvOptions& options,
-                                const std::vector<std::string>& known_names) {
-  ASSIGN_OR_RETURN(CsvHeader header, ReadCsvHeader(buffer_, {name(), 1}, options, known_names));
+absl::Status Reader::ReadHeader(InputFormat format, const ReaderOptions& options) {
+  ASSIGN_OR_RETURN(CsvHeader header,
+                   ReadCsvHeader(buffer_, {name(), 1}, format, options.csv, options.known_names));
   if (has_more_ && (header.body.empty() || header.names.empty())) {
     return InvalidArgument(name(), ": the header must end within the first ", kHeadBytes >> 10,
                            " KiB");
   }
-  parser_ = NewCsvParser(header, options.nulls);
+  parser_ = NewCsvParser(header, options.csv);
   header_ = std::move(header.names);
   line_ = header.body_place.line;
   buffer_.erase(0, buffer_.size() - header.body.size());

@@ -55,7 +55,7 @@ class Reader {
       : source_(std::move(source)), chunk_bytes_(chunk_bytes) {}
 
   absl::Status ReadHead();
-  absl::Status ReadHeader(const CsvOptions& options, const std::vector<std::string>& known_names);
+  absl::Status ReadHeader(InputFormat format, const ReaderOptions& options);
   absl::Status Fill(size_t size);
 
   std::unique_ptr<Source> source_;

@@ -1,11 +1,12 @@
 // Parsed records of any format, kept as bytes until their type is known. Every parser writes a
 // tape and one encoder reads it, so the input is read and decompressed only once.
 //
-//   tape:    record*
+//   tape:    notation (1) | record* | 8 zeros
 //   record:  line (varint) | members
 //   members: (key (varint) | its name (sized), on first use | value)* | 0
-//   value:   token (1) | 8 bytes for a number, sized bytes for text, members for an object,
+//   value:   token (1) | a number, sized bytes for text, members for an object,
 //            or value* and kEnd for a list
+//   number:  decimal places (4 bits), N (4 bits) | the low N bytes of its bits
 
 #pragma once
 
@@ -17,7 +18,8 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "format/json_text.h"
+#include "format/byte_buffer.h"
+#include "format/decimal.h"
 #include "format/keys.h"
 #include "format/scalar.h"
 
@@ -30,33 +32,34 @@ enum class Token : char {
   kInt,
   kUint,
   kReal,
+  kRounded,  // A whole kReal that was written with an exponent, and so may have lost digits.
+  kDecimal,  // A kCell that spells a Decimal.
   kString,
-  kCell,       // Text that may spell a number or a boolean.
-  kCommaCell,  // The same, where a comma may be the decimal mark.
+  kCell,  // Text that may spell a number or a boolean.
   kObject,
   kList,
   kEnd,
 };
 
-inline DecimalMark MarkOf(Token cell) {
-  return cell == Token::kCommaCell ? DecimalMark::kPointOrComma : DecimalMark::kPoint;
-}
-
 struct ParsedBatch {
   std::string tape;
+  Notation notation = Notation::kPlain;
   Keys keys;
   uint64_t records = 0;
 };
 
 class TapeWriter {
  public:
-  explicit TapeWriter(size_t expected_bytes) { batch_.tape.resize(expected_bytes); }
+  TapeWriter(Notation notation, size_t expected_bytes)
+      : batch_{.notation = notation}, tape_(expected_bytes) {
+    tape_.Put(static_cast<char>(notation));
+  }
 
   void BeginRecord(uint64_t line) {
     ++batch_.records;
     line_ = line;
     previous_ = kRecordKey;
-    PutVarint(line);
+    tape_.PutVarint(line);
   }
 
   // Starts a member of a record or an object. Its value comes next.
@@ -68,13 +71,16 @@ class TapeWriter {
       id = successors_[previous_] = batch_.keys.Intern(parent, name, line_);
     }
     previous_ = id;
-    PutVarint(id);
+    AddKeyAgain(id);
     if (id == successors_.size()) [[unlikely]] {
       successors_.push_back(kRecordKey);
-      PutSized(name);
+      tape_.PutSized(name);
     }
     return id;
   }
+
+  // The same, for a key that AddKey has returned.
+  void AddKeyAgain(KeyId id) { tape_.PutVarint(id); }
 
   void AddNull() { Put(Token::kNull); }
   void AddBool(KeyId key, bool value) {
@@ -82,66 +88,62 @@ class TapeWriter {
   }
   void AddNumber(KeyId key, int64_t value) { Put(key, Token::kInt, TraitsOf(value), value); }
   void AddNumber(KeyId key, uint64_t value) { Put(key, Token::kUint, TraitsOf(value), value); }
-  void AddNumber(KeyId key, double value) { Put(key, Token::kReal, trait::kReal, value); }
+  void AddReal(KeyId key, Token token, double value) {
+    Put(key, token, trait::kReal, std::bit_cast<uint64_t>(value));
+  }
 
   void AddString(KeyId key, std::string_view text) {
-    Put(key, Token::kString,
-        IsText(key) || !ParseNonFinite(text) ? trait::kText : trait::kNonFinite);
-    PutSized(text);
+    if (!IsProse(key)) batch_.keys.NoteString(key, text, line_);
+    Put(Token::kString);
+    tape_.PutSized(text);
   }
 
   // An empty cell is empty text in a text field, and a null in any other.
-  void AddCell(KeyId key, Token cell, std::string_view text) {
-    Put(key, cell, IsText(key) || text.empty() ? 0 : ParseScalar(text, MarkOf(cell)).traits);
-    PutSized(text);
+  void AddCell(KeyId key, std::string_view text) {
+    if (!IsProse(key) && !text.empty()) {
+      const std::optional<Decimal> number = Decimal::Parse(text);
+      if (number && (number->places == 0 || !MayGroupWithPoints(batch_.notation))) {
+        const Traits traits = number->places == 0 ? TraitsOf(number->digits) : trait::kReal;
+        return Put(key, Token::kDecimal, traits, number->digits, number->places);
+      }
+      batch_.keys.NoteCell(key, text, batch_.notation, line_);
+    }
+    Put(Token::kCell);
+    tape_.PutSized(text);
   }
 
   void BeginList(KeyId key) { Put(key, Token::kList, trait::kList); }
   void EndList() { Put(Token::kEnd); }
   void BeginObject(KeyId key) { Put(key, Token::kObject, trait::kObject); }
   // Ends an object or a record.
-  void EndMembers() { PutVarint(kRecordKey); }
+  void EndMembers() { tape_.PutVarint(kRecordKey); }
 
   ParsedBatch Finish() && {
-    batch_.tape.resize(size_);
+    tape_.PutFixed(0);  // Lets the reader load every number as 8 bytes.
+    batch_.tape = std::move(tape_).Take();
+    batch_.tape.shrink_to_fit();
     return std::move(batch_);
   }
 
  private:
-  bool IsText(KeyId key) const { return (batch_.keys[key].traits & trait::kText) != 0; }
+  bool IsProse(KeyId key) const { return (batch_.keys[key].traits & trait::kProse) != 0; }
 
-  // Writing through a pointer is several times as fast as std::string's appends.
-  char* Extend(size_t size) {
-    if (size_ + size > batch_.tape.size()) [[unlikely]]
-      batch_.tape.resize(2 * (size_ + size));
-    return batch_.tape.data() + std::exchange(size_, size_ + size);
-  }
-
-  void Put(Token token) { *Extend(1) = static_cast<char>(token); }
+  void Put(Token token) { tape_.Put(static_cast<char>(token)); }
 
   void Put(KeyId key, Token token, Traits traits) {
     batch_.keys.Note(key, traits);
     Put(token);
   }
 
-  template <typename Number>
-  void Put(KeyId key, Token token, Traits traits, Number value) {
-    Put(key, token, traits);
-    std::memcpy(Extend(sizeof(value)), &value, sizeof(value));
-  }
-
-  void PutVarint(uint64_t value) {
-    for (; value >= 0x80; value >>= 7) *Extend(1) = static_cast<char>(value | 0x80);
-    *Extend(1) = static_cast<char>(value);
-  }
-
-  void PutSized(std::string_view text) {
-    PutVarint(text.size());
-    text.copy(Extend(text.size()), text.size());
+  void Put(KeyId key, Token token, Traits traits, uint64_t bits, int places = 0) {
+    batch_.keys.Note(key, traits);
+    const uint64_t size = (std::bit_width(bits | 1) + 7) / 8;
+    tape_.PutFixed(static_cast<uint64_t>(token) | (places << 4 | size) << 8, 2);
+    tape_.PutFixed(bits, size);
   }
 
   ParsedBatch batch_;
-  size_t size_ = 0;  // Of the tape's used part.
+  ByteBuffer tape_;
   uint64_t line_ = 0;
   KeyId previous_ = kRecordKey;
   std::vector<KeyId> successors_ = {kRecordKey};  // The key that last came after each key.
@@ -149,17 +151,22 @@ class TapeWriter {
 
 // A value, or the start of a list or an object.
 struct Item {
+  Decimal decimal() const { return {static_cast<int64_t>(bits), places}; }
+
   Token token = Token::kNull;
+  Notation notation = Notation::kPlain;
+  int places = 0;         // Of a kDecimal.
   uint64_t bits = 0;      // Of a number.
   std::string_view text;  // Points into the tape.
-
-  bool is_cell() const { return token == Token::kCell || token == Token::kCommaCell; }
 };
 
 // Trusts its tape, which this process wrote.
 class TapeReader {
  public:
-  explicit TapeReader(std::string_view tape) : at_(tape.data()), end_(at_ + tape.size()) {}
+  explicit TapeReader(std::string_view tape)
+      : notation_(static_cast<Notation>(tape.front())),
+        at_(tape.data() + 1),
+        end_(tape.data() + tape.size() - sizeof(uint64_t)) {}
 
   // False at the end of the tape.
   bool NextRecord() {
@@ -176,11 +183,15 @@ class TapeReader {
     return id;
   }
 
-  Item NextItem() {
-    Item item{.token = static_cast<Token>(*at_++)};
-    if (item.token >= Token::kInt && item.token <= Token::kReal) {
-      item.bits = LoadFixed<uint64_t>(std::exchange(at_, at_ + sizeof(item.bits)));
-    } else if (item.token >= Token::kString && item.token <= Token::kCommaCell) {
+  [[gnu::always_inline]] Item NextItem() {
+    Item item{.token = static_cast<Token>(*at_++), .notation = notation_};
+    if (item.token >= Token::kInt && item.token <= Token::kDecimal) {
+      const auto shape = static_cast<uint8_t>(*at_++);
+      const int size = shape & 15;
+      item.places = shape >> 4;
+      item.bits = LoadFixed<uint64_t>(at_) & (UINT64_MAX >> (64 - 8 * size));
+      at_ += size;
+    } else if (item.token == Token::kString || item.token == Token::kCell) {
       item.text = TakeSized();
     }
     return item;
@@ -210,6 +221,7 @@ class TapeReader {
     return {std::exchange(at_, at_ + size), size};
   }
 
+  Notation notation_;
   const char* at_;
   const char* end_;
   uint64_t line_ = 0;

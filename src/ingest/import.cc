@@ -8,9 +8,9 @@
 
 namespace rowloom {
 
-absl::StatusOr<LoadReport> ImportFiles(const Database& database, std::string_view table,
-                                       const std::vector<std::filesystem::path>& files,
-                                       const ImportOptions& options) {
+absl::StatusOr<ImportReport> ImportFiles(const Database& database, std::string_view table,
+                                         const std::vector<std::filesystem::path>& files,
+                                         const ImportOptions& options) {
   // A mistyped last name should not cost the time that the other files take.
   for (const Path& file : files) {
     if (file != "-" && access(file.c_str(), R_OK) != 0) return ErrnoError("read", file);
@@ -23,8 +23,8 @@ absl::StatusOr<LoadReport> ImportFiles(const Database& database, std::string_vie
   return importer->Commit();
 }
 
-absl::StatusOr<LoadReport> ImportStream(const Database& database, std::string_view table,
-                                        std::istream& input, const ImportOptions& options) {
+absl::StatusOr<ImportReport> ImportStream(const Database& database, std::string_view table,
+                                          std::istream& input, const ImportOptions& options) {
   ASSIGN_OR_RETURN(const auto importer, ingest::Importer::Begin(database, table, options));
   RETURN_IF_ERROR(importer->Read(format::StreamSource(input, "input")));
   return importer->Commit();

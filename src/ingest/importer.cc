@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "format/convert.h"
+#include "format/doubts.h"
 #include "format/inference.h"
 #include "format/limits.h"
 
@@ -70,6 +72,7 @@ Importer::Importer(store::BulkLoad load, format::Destination destination,
       destination_(std::make_shared<format::Destination>(std::move(destination))),
       reader_options_{
           .format = options.format, .csv = options.csv, .chunk_bytes = budget.chunk_bytes},
+      text_fields_(options.text_fields),
       progress_(options.load.progress),
       held_(load_.scratch_folder(), budget.held_bytes),
       window_(2 * WorkerCount()),
@@ -107,8 +110,17 @@ absl::Status Importer::TakeParsed() {
               .tape = std::move(parsed.tape)};
   parsed_ += parsed.records;
 
-  if (!destination_->type.inferred()) return StartEncoding(std::move(batch));
-  const bool has_news = keys_.Merge(parsed.keys);
+  if (!destination_->type.inferred()) {
+    if (parsed.notation == format::Notation::kEitherMark) keys_.Merge(parsed.keys, batch.file);
+    return StartEncoding(std::move(batch));
+  }
+  for (format::KeyId id = 1; id < parsed.keys.size(); ++id) {
+    const format::Key& key = parsed.keys[id];
+    if (key.parent == format::kRecordKey && std::ranges::count(text_fields_, key.name) > 0) {
+      parsed.keys.Note(id, format::trait::kText | format::trait::kProse);
+    }
+  }
+  const bool has_news = keys_.Merge(parsed.keys, batch.file);
   if (keys_.size() > format::kMaxFields + 1) {
     const format::Key& key = keys_[format::kMaxFields + 1];
     return format::BadInput({batch.file, key.first_line}, "field ", Quoted(key.name),
@@ -164,21 +176,39 @@ absl::Status Importer::TakeEncoded() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<LoadReport> Importer::Commit() {
+absl::Status Importer::CheckTextFields(const RecordType& type) const {
+  for (const std::string& name : text_fields_) {
+    const absl::StatusOr<const Field*> field = type.FindField(name);
+    if (!field.ok()) return Annotate(field.status(), "--text");
+    if ((*field)->kind != FieldKind::kString) {
+      return InvalidArgument("--text: field ", Quoted(name), " holds ", format::Describe(**field),
+                             ", and a field's type never changes; import into a new table");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ImportReport> Importer::Commit() {
   while (!parsing_.empty()) RETURN_IF_ERROR(TakeParsed());
   if (parsed_ == 0 && !load_.existing()) {
     return InvalidArgument("the input has no records to infer the new table's type from");
   }
+  const RecordType old_type = destination_->type;
+  RETURN_IF_ERROR(format::CheckDecimalMarks(old_type, keys_));
   if (!held_.empty()) {
     ASSIGN_OR_RETURN(format::Destination settled, Extended());
     destination_ = std::make_shared<format::Destination>(std::move(settled));
     adding_stage_ = "encoding";
   }
+  const RecordType& type = destination_->type;
+  RETURN_IF_ERROR(CheckTextFields(type));
   while (!held_.empty()) RETURN_IF_ERROR(StartEncoding(held_.Pop()));
   while (!encoding_.empty()) RETURN_IF_ERROR(TakeEncoded());
-  return std::move(load_).Commit({.type = destination_->type,
-                                  .id_field = destination_->id_field,
-                                  .column_fields = {column_fields_.begin(), column_fields_.end()}});
+  const store::LoadSchema schema{.type = type,
+                                 .id_field = destination_->id_field,
+                                 .column_fields = {column_fields_.begin(), column_fields_.end()}};
+  ASSIGN_OR_RETURN(const LoadReport report, std::move(load_).Commit(schema));
+  return ImportReport{report, format::NotesOnNewFields(old_type, type, keys_)};
 }
 
 }  // namespace rowloom::ingest

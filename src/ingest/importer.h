@@ -39,7 +39,7 @@ class Importer {
                                                          const Budget& budget = {});
 
   absl::Status Read(std::unique_ptr<format::Source> source);
-  absl::StatusOr<LoadReport> Commit();
+  absl::StatusOr<ImportReport> Commit();
 
  private:
   struct Parsing {
@@ -58,10 +58,12 @@ class Importer {
   absl::Status StartEncoding(Batch batch);
   // The destination with a field for every key so far.
   absl::StatusOr<format::Destination> Extended() const;
+  absl::Status CheckTextFields(const RecordType& type) const;
 
   store::BulkLoad load_;
   std::shared_ptr<const format::Destination> destination_;
   format::ReaderOptions reader_options_;
+  std::vector<std::string> text_fields_;
   ProgressCallback progress_;
 
   format::Keys keys_;

@@ -21,8 +21,9 @@ struct Outcome {
 };
 
 struct RunOptions {
-  std::string input;           // Its standard input.
-  std::optional<Path> output;  // Where its standard output goes, in place of Outcome::out.
+  std::string input;              // Its standard input.
+  std::optional<Path> output;     // Where its standard output goes, in place of Outcome::out.
+  bool output_is_closed = false;  // Its standard output is a pipe whose reader has gone.
 };
 
 // Each test has an empty folder, which is the command's working folder.

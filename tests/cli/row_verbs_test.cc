@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "cli/harness.h"
 #include "rowloom/database.h"
 #include "rowloom/view.h"
@@ -48,6 +50,38 @@ TEST_F(RowVerbs, ImportTakesTheLayoutFromFlags) {
          {"--row-numbers", "--header", "age,job", "--null", "?", "--null", "NA", "--delimiter", ":",
           "--skip-lines", "1", "--format", "csv"});
   EXPECT_EQ(Export(), "{\"id\":1,\"age\":39}\n{\"id\":2,\"job\":\"x\"}\n");
+}
+
+TEST_F(RowVerbs, ImportNotesNumbersThatItKeepsAsText) {
+  const RunOptions input = {.input = "id\tn\tzip\n1\t1.234,5\t\"12\"\n"};
+  const Outcome noted = Rowloom({"import", "db", "other", "-"}, input);
+  EXPECT_EQ(noted.exit_code, 0);
+  EXPECT_THAT(noted.err, StartsWith("rowloom: note: standard input:2: field 'n' is kept as text"));
+  Import(input.input, {"--decimal", "comma", "--text", "zip", "--quotes", "on"});
+  EXPECT_EQ(Export(), "{\"id\":1,\"n\":1234.5,\"zip\":\"12\"}\n");
+}
+
+TEST_F(RowVerbs, BrokenOutputStopsAVerbAndHarmsNothing) {
+  std::string rows;
+  for (int id = 1; id <= 30000; ++id) rows += Concat("{\"id\":", id, ",\"a\":\"some text\"}\n");
+  Import(rows);
+  const std::vector<std::vector<std::string>> verbs = {{"export", "db", "t"},
+                                                       {"changes", "db", "t"},
+                                                       {"get", "db", "t", "1"},
+                                                       {"delete", "db", "t", "0"}};
+  // The command inherits what is done with the signal.
+  const auto before = std::signal(SIGPIPE, SIG_DFL);
+  for (const auto& words : verbs) {
+    EXPECT_THAT(FailureOf(words, {.output = "/dev/full"}), HasSubstr("standard output"));
+    std::signal(SIGPIPE, SIG_DFL);
+    const Outcome killed = Rowloom(words, {.output_is_closed = true});
+    EXPECT_EQ(killed.exit_code, 128 + SIGPIPE);
+    EXPECT_EQ(killed.err, "");
+    std::signal(SIGPIPE, SIG_IGN);
+    EXPECT_THAT(FailureOf(words, {.output_is_closed = true}), HasSubstr("standard output"));
+  }
+  std::signal(SIGPIPE, before);
+  EXPECT_TRUE(Export() == rows);
 }
 
 TEST_F(RowVerbs, ModesAndGuards) {

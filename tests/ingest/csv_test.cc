@@ -55,6 +55,31 @@ TEST(Csv, TabSeparatedTextMayQuoteOrNot) {
 )");
 }
 
+TEST(Csv, QuotesThatMayJoinTabSeparatedRowsNeedAnAnswer) {
+  const Files files = {{"a.tsv", "id\tsize\n1\t\"big\n2\t5\"\n"}};
+  EXPECT_THAT(Loaded(files), StartsWith("a.tsv:2: quotes join this line to line 3"));
+  EXPECT_EQ(Loaded(files, {.csv = {.quotes = false}}), R"({"id":1,"size":"\"big"}
+{"id":2,"size":"5\""}
+)");
+  EXPECT_EQ(Loaded(files, {.csv = {.quotes = true}}), R"({"id":1,"size":"big\n2\t5"}
+)");
+}
+
+TEST(Csv, TextInCellsDoesNotMisleadAboutTheDelimiter) {
+  EXPECT_EQ(Csv("id,genres\n1,a|b|c|d|e\n"), "{\"id\":1,\"genres\":\"a|b|c|d|e\"}\n");
+  EXPECT_EQ(Csv("1\ta, b, c\n", {.csv = {.header = {"id", "t"}}}),
+            "{\"id\":1,\"t\":\"a, b, c\"}\n");
+  EXPECT_EQ(Loaded({{"a.tsv", "a, b\n"}}, {.row_numbers = true, .csv = {.header = {"t"}}}),
+            "{\"id\":1,\"t\":\"a, b\"}\n");
+  EXPECT_EQ(Loaded({{"a.tsv", "id,name,score\n1,Ann Lee,4.5\n2,,3\n"}}), kRows);
+}
+
+TEST(Csv, RowLabelsUnderNoNameAreKept) {
+  EXPECT_EQ(Csv(",id\n0,7\n"), "{\"id\":7,\"column_1\":0}\n");
+  EXPECT_EQ(Csv(",a\n7,x\n", {.id_field = "column_1"}), "{\"column_1\":7,\"a\":\"x\"}\n");
+  EXPECT_EQ(Csv(",id\n,7\n"), "{\"id\":7}\n");
+}
+
 TEST(Csv, HeadersMatchATableInAnyLetterCase) {
   const Site site;
   ASSERT_OK(site.Import({{"a.csv", "id,Город\n1,a\n"}, {"b.csv", "Id,город\n2,b\n"}}));
@@ -125,7 +150,7 @@ TEST(Csv, PassesCsvSpectrum) {
     Site site;
     const DynamicTable table =
         Must(site.database.OpenTable("t", Must(RecordType::FromProto(proto + "}", "Row"))));
-    const LoadReport report =
+    const ImportReport report =
         Must(ImportFiles(site.database, "t", {*suite / "csvs" / name}, {.row_numbers = true}));
     ASSERT_EQ(report.added, rows.size());
     for (int i = 0; i < rows.size(); ++i) {

@@ -6,8 +6,8 @@
 
 namespace rowloom::test {
 
-absl::StatusOr<LoadReport> Site::Import(const Files& files, const ImportOptions& options,
-                                        const ingest::Budget& budget) const {
+absl::StatusOr<ImportReport> Site::Import(const Files& files, const ImportOptions& options,
+                                          const ingest::Budget& budget) const {
   ASSIGN_OR_RETURN(const auto importer, ingest::Importer::Begin(database, "t", options, budget));
   for (const auto& [name, content] : files) {
     std::istringstream stream(content);

@@ -20,8 +20,8 @@ using Files = std::vector<std::pair<std::string, std::string>>;
 // The table "t" of a database in memory.
 class Site {
  public:
-  absl::StatusOr<LoadReport> Import(const Files& files, const ImportOptions& options = {},
-                                    const ingest::Budget& budget = {}) const;
+  absl::StatusOr<ImportReport> Import(const Files& files, const ImportOptions& options = {},
+                                      const ingest::Budget& budget = {}) const;
   std::string Export(const ViewOptions& options = {}) const;
 
   Database database = Must(Database::InMemory());

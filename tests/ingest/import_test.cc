@@ -52,7 +52,7 @@ TEST(Import, RoundTripsWhateverTheFormatAndTheBudget) {
     for (const Files& files :
          {Files{{"a.jsonl", rows.json}}, Files{{"a.csv.gz", Gzip(rows.csv)}}}) {
       const Site site;
-      const LoadReport report = Must(site.Import(files, {}, budget));
+      const ImportReport report = Must(site.Import(files, {}, budget));
       EXPECT_EQ(report.added, rows.distinct);
       EXPECT_EQ(report.duplicates, 3000 - rows.distinct);
       ASSERT_EQ(site.Export(), rows.exported);

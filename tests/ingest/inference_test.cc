@@ -39,6 +39,59 @@ TEST(Inference, ADecimalCommaMustBeUnmistakable) {
   EXPECT_EQ(Widened("csv", {"1,500", "2,5"}), "1.5 2.5");
   EXPECT_EQ(Widened("csv", {"1,500", "12"}), R"("1,500" "12")");
   EXPECT_EQ(Widened("csv", {"1.500", "2,5"}), R"("1.500" "2,5")");
+  EXPECT_EQ(Widened("csv", {"1.500", "12"}), R"("1.500" "12")");
+  EXPECT_EQ(Widened("csv", {"1.500", "2.5"}), "1.5 2.5");
+  EXPECT_EQ(Loaded({{"a.csv", "id;a;b;c\n1;4,5;1,200;1.200\n"}}),
+            "{\"id\":1,\"a\":4.5,\"b\":1.2,\"c\":\"1.200\"}\n");
+}
+
+TEST(Inference, AnUnclearMarkIsRefusedByAFieldOfNumbers) {
+  const Site site;
+  ASSERT_OK(site.Import({{"a.csv", "id,whole,real\n1,1,0.5\n"}}));
+  const Files real = {{"b.csv", "id;real\n1;7\n2;1.200\n"}};
+  EXPECT_TRUE(
+      Fails(site.Import(real), absl::StatusCode::kInvalidArgument,
+            "b.csv:3: field 'real': the input does not show whether its decimal mark is a "
+            "point or a comma; for '1.200', pass --decimal point (1.2) or --decimal comma (1200)"));
+  const Files whole = {{"c.csv", "id;whole\n2;15.000\n"}};
+  EXPECT_TRUE(Fails(site.Import(whole), absl::StatusCode::kInvalidArgument, "or pass --decimal"));
+  for (const Files& files : {real, whole}) {
+    ASSERT_OK(site.Import(files, {.csv = {.decimal = DecimalMark::kComma}}));
+  }
+  EXPECT_EQ(site.Export(), R"({"id":1,"whole":1,"real":7.0}
+{"id":2,"whole":15000,"real":1200.0}
+)");
+}
+
+TEST(Inference, NotesNumbersThatAreKeptAsText) {
+  const Site site;
+  const Files files = {{"a.csv",
+                        "id,score,plays,zip,title\n1,4.5,7,10001,1984\n2,n/a,\"1,200\",02134,Emma\n"
+                        "3,3,8,1,Ulysses\n4,3,8,1,Dune\n5,3,8,1,Beloved\n"}};
+  EXPECT_THAT(Must(site.Import(files)).notes,
+              testing::ElementsAre(
+                  HasSubstr("a.csv:3: field 'score' is kept as text, because it has 'n/a' among"),
+                  "a.csv:3: field 'plays' is kept as text, because of '1,200'; to have numbers, "
+                  "import into a new table with --decimal point (1200) or --decimal comma (1.2)"));
+  EXPECT_THAT(site.Export(), HasSubstr(R"({"id":2,"score":"n/a","plays":"1,200","zip":"02134",)"));
+  EXPECT_THAT(Must(site.Import(files)).notes, testing::IsEmpty());
+  EXPECT_THAT(Loaded(files, {.csv = {.nulls = {"n/a"}, .decimal = DecimalMark::kPoint}}),
+              HasSubstr(R"({"id":2,"plays":1200,"zip":"02134",)"));
+}
+
+TEST(Inference, AFieldCanBeMadeTextBeforeItsValuesShowIt) {
+  const Site site;
+  ASSERT_OK(site.Import({{"a.csv", "id,zip,n\n1,10001,1\n2,1.50,1\n"}}, {.text_fields = {"zip"}}));
+  const Files later = {{"b.csv", "id,zip\n3,02134\n"}};
+  EXPECT_TRUE(Fails(site.Import(later, {.text_fields = {"zap"}}),
+                    absl::StatusCode::kInvalidArgument, "--text: no field 'zap'"));
+  EXPECT_TRUE(Fails(site.Import(later, {.text_fields = {"n"}}), absl::StatusCode::kInvalidArgument,
+                    "--text: field 'n' holds whole numbers"));
+  ASSERT_OK(site.Import(later));
+  EXPECT_EQ(site.Export(), R"({"id":1,"zip":"10001","n":1}
+{"id":2,"zip":"1.50","n":1}
+{"id":3,"zip":"02134"}
+)");
 }
 
 TEST(Inference, JsonValuesWidenWithoutLoss) {

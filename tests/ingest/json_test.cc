@@ -23,23 +23,49 @@ TEST(JsonLines, ReadsAFileHoweverItWasSaved) {
 
 TEST(JsonLines, NamesEachFault) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {R"({"id":2,"a":"x)", "invalid JSON: the line ends before the object does"},
-      {R"({"id":2 "a":1})", "invalid JSON: a comma, colon, bracket or value is missing"},
-      {R"({"id":2}{"id":3})", "invalid JSON"},
-      {R"({"id":2},)", "invalid JSON: a comma follows the object"},
-      {R"({"id":2,"a":123456789012345678901})", "invalid JSON: a number is malformed, or too long"},
-      {R"({"id":2,"a":"\ud800"})", "invalid JSON: a string has a bad escape"},
-      {"{\"id\":2,\"a\":\"caf\xe9\"}", "the text is not UTF-8"},
+      {R"({"id":2,"a":"x)", "field 'a': invalid JSON: the line ends before the object does"},
+      {R"({"id":2 "a":1})", "field 'id': invalid JSON: a comma, colon, bracket, quote or value is"},
+      {R"({"id":2,"a":"},\"","b":NaN,"c":1})",
+       "field 'b': invalid JSON: NaN and Infinity need quotes"},
+      {R"({"id":2,})", "invalid JSON: a comma has no member after it"},
+      {R"({"id":2}{"id":3})", R"(invalid JSON: '{"id":3}' follows the object)"},
+      {R"({"id":2},)", "invalid JSON: ',' follows the object"},
+      {R"({"id":2,"a":123456789012345678901})",
+       "field 'a': invalid JSON: a number is malformed, or too long"},
+      {R"({"id":2,"a":"\ud800"})", "field 'a': invalid JSON: a string has a bad escape"},
+      {"{\"id\":2,\"a\":\"caf\xe9\"}", "field 'a': the text is not UTF-8"},
       {R"([{"id":2}])", "this is a JSON array"},
       {"{\n\"id\":2\n}", "an object spans several lines"},
       {"id,a", "'id,a' is not a JSON object"},
       {R"({"a":1})", "the record lacks its id, field 'id'"},
       {R"({"id":6.03183e18})", "field 'id': the id 6.03183e+18 is a floating-point number"},
+      {R"({"a":[1,2],"id":1.23457e11})",
+       "field 'id': the id 1.23457e+11 is a floating-point number"},
+      {R"({"id":9007199254740993.0})", "field 'id': the id 9007199254740992.0 is a floating-point"},
       {R"({"id":"x7"})", "field 'id': 'x7' is not an id"},
       {R"({"id":[2]})", "field 'id': a list is not an id"},
   };
   for (const auto& [line, message] : cases) {
     EXPECT_THAT(Json("{\"id\":1}\n\n" + line + "\n"), StartsWith("a.jsonl:3: " + message));
+  }
+}
+
+TEST(JsonLines, TakesWholeIdsWrittenWithAPoint) {
+  EXPECT_EQ(Json(R"({"a":"1e5:","id":123457000000.0})"
+                 "\n"
+                 R"({"id":10.0})"),
+            "{\"id\":10}\n{\"id\":123457000000,\"a\":\"1e5:\"}\n");
+}
+
+TEST(JsonLines, AnyDamagedLineIsLoadedOrPlaced) {
+  const std::string line = R"({"id":20000000.0,"a":"x\",","o":{"l":[1e7,[2]]},"n":null})";
+  for (size_t at = 0; at < line.size(); ++at) {
+    EXPECT_THAT(Json(line.substr(0, at + 1) + (at + 1 == line.size() ? "}" : "")),
+                StartsWith("a.jsonl:1: "));
+    for (const char c : std::string_view("{}[]\",:\\ ")) {
+      EXPECT_THAT(Json(std::string(line).replace(at, 1, 1, c)),
+                  testing::AnyOf(StartsWith("a.jsonl:1: "), StartsWith("{\"id\":")));
+    }
   }
 }
 
