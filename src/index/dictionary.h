@@ -66,13 +66,15 @@ class Dictionary {
   absl::StatusOr<std::vector<TermEntry>> FindPrefix(std::string_view prefix) const;
 
  private:
+  struct Block;
   // Returns false to stop.
-  using Visitor = absl::FunctionRef<bool(std::string_view term, const TermEntry& entry)>;
+  using Visitor = absl::FunctionRef<bool(size_t term_size, const TermEntry& entry)>;
 
-  // Visits the terms from `first` on, in order.
-  absl::Status Scan(std::string_view first, Visitor visit) const;
-  // Returns whether it reached the end of the block.
-  absl::StatusOr<bool> ScanBlock(size_t block, std::string_view first, Visitor visit) const;
+  // The last block that starts with `term` or an earlier one, or else the first block.
+  absl::StatusOr<size_t> FindBlock(std::string_view term) const;
+  absl::StatusOr<Block> ReadBlock(size_t number) const;
+  // Visits the terms that start with `prefix`, in order.
+  absl::Status Scan(std::string_view prefix, Visitor visit) const;
 
   const CheckedFile& file_;
   const DictionaryLayout& layout_;
