@@ -1,5 +1,7 @@
 #include "base/external_sorter.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -15,6 +17,7 @@ namespace rowloom {
 namespace {
 
 constexpr size_t kArenaBlockSize = size_t{1} << 20;
+constexpr uint64_t kReleaseStep = uint64_t{1} << 20;  // A multiple of any page size.
 
 // A run is a sequence of: RunHeader | value.
 struct RunHeader {
@@ -35,6 +38,7 @@ class ExternalSorter::RunReader {
   absl::Status Next() {
     ASSIGN_OR_RETURN(const std::string_view bytes, run_->Read(offset_, sizeof(RunHeader)));
     const auto header = LoadFixed<RunHeader>(bytes.data());
+    if (offset_ - released_ >= 2 * kReleaseStep) ReleaseReadPages(bytes.data() - offset_);
     key_ = header.key;
     ASSIGN_OR_RETURN(value_, run_->Read(offset_ + sizeof(RunHeader), header.size));
     offset_ += sizeof(RunHeader) + header.size;
@@ -42,8 +46,17 @@ class ExternalSorter::RunReader {
   }
 
  private:
+  // Keeps the runs from adding up in the process's resident memory. They are mapped files, so a
+  // value that is used again is read again.
+  void ReleaseReadPages(const char* mapping) {
+    const uint64_t end = (offset_ / kReleaseStep - 1) * kReleaseStep;
+    madvise(const_cast<char*>(mapping) + released_, end - released_, MADV_DONTNEED);
+    released_ = end;
+  }
+
   const CheckedFile* run_;
   uint64_t offset_ = 0;
+  uint64_t released_ = 0;
   uint64_t key_ = 0;
   std::string_view value_;
 };

@@ -22,12 +22,15 @@ TEST(ExternalSorter, EqualsAMultimapWithinAndBeyondItsBudget) {
       model.emplace(key, value);
       ASSERT_OK(sorter.Add(key, value));
     }
-    std::vector<std::pair<const uint64_t, std::string>> sorted;
+    // The views outlive their visits.
+    std::vector<std::pair<uint64_t, std::string_view>> sorted;
     ASSERT_OK(sorter.Drain([&](uint64_t key, std::string_view value) {
       sorted.emplace_back(key, value);
       return absl::OkStatus();
     }));
-    EXPECT_TRUE(std::ranges::equal(sorted, model));
+    EXPECT_TRUE(std::ranges::equal(sorted, model, [](const auto& a, const auto& b) {
+      return a.first == b.first && a.second == b.second;
+    }));
     EXPECT_EQ(test::Must(ListFolder(folder.path())).empty(), budget == size_t{1} << 30);
   }
 }
