@@ -32,8 +32,8 @@ struct ImportOptions {
 };
 
 struct ImportReport : LoadReport {
-  // For each new field that looks numeric but is kept as text: the value that made it so, its
-  // place, and the option that would read it.
+  // What may surprise the user, a sentence each: a new field that looks numeric but is kept as
+  // text, or a new column that the default view skips.
   std::vector<std::string> notes;
 };
 

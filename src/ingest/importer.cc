@@ -48,6 +48,17 @@ absl::StatusOr<format::Destination> DestinationOf(const std::optional<store::Loa
   return destination;
 }
 
+// A field of a new column that an older one has too, or null. Every field of an inferred type came
+// with a column.
+const Field* RepeatedField(const std::optional<store::LoadSchema>& existing,
+                           const std::set<int>& column_fields) {
+  if (!existing || !existing->type.inferred() || !existing->column_fields.empty()) return nullptr;
+  for (const Field& field : existing->type.fields()) {
+    if (column_fields.contains(field.number)) return &field;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Importer>> Importer::Begin(const Database& database,
@@ -207,8 +218,14 @@ absl::StatusOr<ImportReport> Importer::Commit() {
   const store::LoadSchema schema{.type = type,
                                  .id_field = destination_->id_field,
                                  .column_fields = {column_fields_.begin(), column_fields_.end()}};
+  std::vector<std::string> notes = format::NotesOnNewFields(old_type, type, keys_);
+  if (const Field* field = RepeatedField(load_.existing(), column_fields_)) {
+    notes.push_back(Concat("column ", Quoted(destination_->column), " repeats field ",
+                           Quoted(field->name), " of another column, so the default view skips ",
+                           "it; read it with --columns"));
+  }
   ASSIGN_OR_RETURN(const LoadReport report, std::move(load_).Commit(schema));
-  return ImportReport{report, format::NotesOnNewFields(old_type, type, keys_)};
+  return ImportReport{report, std::move(notes)};
 }
 
 }  // namespace rowloom::ingest

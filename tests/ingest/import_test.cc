@@ -115,6 +115,16 @@ TEST(Import, ALaterFileUsesTheTablesIdFieldOrAnother) {
                     "d.csv:2: field 'uid': this is the table's id field"));
 }
 
+TEST(Import, NotesAColumnThatTheDefaultViewSkips) {
+  const Site site;
+  ASSERT_OK(site.Import({{"a.csv", "id,a\n1,x\n"}}));
+  EXPECT_THAT(Must(site.Import({{"b.csv", "id,b\n1,y\n"}}, {.column = "b"})).notes,
+              testing::IsEmpty());
+  EXPECT_THAT(Must(site.Import({{"c.csv", "id,c,a\n1,z,x\n"}}, {.column = "c"})).notes,
+              testing::ElementsAre(testing::StartsWith("column 'c' repeats field 'a'")));
+  EXPECT_EQ(site.Export(), "{\"id\":1,\"a\":\"x\",\"b\":\"y\"}\n");
+}
+
 TEST(Import, FillsADeclaredTableColumnByColumn) {
   Site site;
   const Table<Video> videos = Must(site.database.OpenTable<Video>(
