@@ -60,7 +60,7 @@ absl::StatusOr<Path> FileOf(Input input) {
   static const absl::StatusOr<TempFolder> folder = TempFolder::Create();
   RETURN_IF_ERROR(folder.status());
   const bool is_json = input == Input::kUsersJson || input == Input::kArticles;
-  const Path path = folder->path() / Concat(static_cast<int>(input), is_json ? ".jsonl" : ".csv");
+  Path path = folder->path() / Concat(static_cast<int>(input), is_json ? ".jsonl" : ".csv");
   if (Exists(path)) return path;
   ASSIGN_OR_RETURN(const std::string text,
                    input == Input::kArticles ? Articles(*ArticlesFolder()) : Users(input));

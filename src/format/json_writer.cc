@@ -200,13 +200,15 @@ bool JsonWriter::Collect(const Layout& layout, std::string_view wire) {
     }
     if (known != numbers.end() && known->first == number) {
       found.member = known++->second;
+      found.arrival = found_.size();
     } else {
       found_.pop_back();
     }
   }
   const std::span run = std::span(found_).subspan(first);
   if (!std::ranges::is_sorted(run, {}, &Occurrence::member)) {
-    std::ranges::stable_sort(run, {}, &Occurrence::member);
+    std::ranges::sort(run, {},
+                      [](const Occurrence& one) { return std::pair(one.member, one.arrival); });
   }
   return true;
 }

@@ -43,6 +43,7 @@ class JsonWriter {
 
   struct Occurrence {
     size_t member;
+    size_t arrival;  // Keeps a member's values in order.
     record::WireField wire;
   };
 

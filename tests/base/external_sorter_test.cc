@@ -40,19 +40,18 @@ TEST(ExternalSorter, IsStableHoweverTheKeysAreSpread) {
   for (const uint64_t mask : {uint64_t{0}, uint64_t{1}, uint64_t{0xf000000f0000f00f}, UINT64_MAX}) {
     for (const size_t size : {0, 24, 25, 30000}) {
       ExternalSorter sorter({}, SIZE_MAX);
-      std::vector<std::pair<uint64_t, std::string>> model;
+      std::multimap<uint64_t, std::string> model;
       for (size_t i = 0; i < size; ++i) {
         const uint64_t bits = random() & mask;
-        const auto& [key, value] = model.emplace_back(bits >> (random() % 3 * 20), Concat(i));
+        const auto& [key, value] = *model.emplace(bits >> (random() % 3 * 20), Concat(i));
         ASSERT_OK(sorter.Add(key, value));
       }
-      std::ranges::stable_sort(model, {}, [](const auto& record) { return record.first; });
-      decltype(model) sorted;
+      std::vector<std::pair<const uint64_t, std::string>> sorted;
       ASSERT_OK(sorter.Drain([&](uint64_t key, std::string_view value) {
         sorted.emplace_back(key, value);
         return absl::OkStatus();
       }));
-      ASSERT_EQ(sorted, model);
+      ASSERT_TRUE(std::ranges::equal(sorted, model));
     }
   }
 }
