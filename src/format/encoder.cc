@@ -99,8 +99,6 @@ bool IsInt64(const Item& item) {
   return true;
 }
 
-}  // namespace
-
 class Encoder {
  public:
   Encoder(const Destination& destination, std::string_view tape, std::string_view file)
@@ -114,9 +112,9 @@ class Encoder {
       id_ = destination_.id_key ? std::nullopt : std::optional(number);
       RETURN_IF_ERROR(EncodeMembers(destination_.type, kRecordKey, 0, payloads_));
       if (!id_) return MissingId();
-      batch_.ends_.push_back({*id_, payloads_.size(), batch_.cleared_.size()});
+      batch_.ends.push_back({*id_, payloads_.size(), batch_.cleared.size()});
     }
-    batch_.bytes_ = std::move(payloads_).Take();
+    batch_.bytes = std::move(payloads_).Take();
     return std::move(batch_);
   }
 
@@ -144,7 +142,7 @@ class Encoder {
         RETURN_IF_ERROR(EncodeField(*slot, key, item, depth, out));
       }
       const int number = slot->field.number;
-      if (depth == 0 && out.size() == start) batch_.cleared_.push_back(number);
+      if (depth == 0 && out.size() == start) batch_.cleared.push_back(number);
       extents_.emplace_back() = {number, key, start, out.size() - start};
       is_plain &= std::exchange(previous, number) < number && slot->oneof == nullptr;
     }
@@ -173,7 +171,7 @@ class Encoder {
         return Refuse(key, "it is not in column ", Quoted(destination_.column),
                       "; import it into its own column with --column");
       }
-      if (field != nullptr) batch_.fields_.push_back(number);
+      if (field != nullptr) batch_.fields.push_back(number);
     }
     if (type.fields().size() > 1 && FieldForKey(type, kInnerListField) != nullptr) {
       return Refuse(tape_.parent(key), "it mixes lists and objects; keep to one of them");
@@ -306,7 +304,7 @@ class Encoder {
       const int number = oneof.field(i)->number();
       const auto other = std::ranges::find(extents, number, &Extent::number);
       if (other == extents.end()) {
-        if (depth == 0) batch_.cleared_.push_back(number);
+        if (depth == 0) batch_.cleared.push_back(number);
       } else if (number != chosen.number && other->size > 0) {
         return Refuse(chosen.key, "it shares the oneof ", Quoted(oneof.name()), " with ",
                       Quoted(tape_.name(other->key)), "; keep only one of them");
@@ -370,6 +368,8 @@ class Encoder {
   ByteBuffer text_;
   std::string wire_;
 };
+
+}  // namespace
 
 absl::StatusOr<EncodedBatch> Encode(const Destination& destination, std::string_view tape,
                                     std::string_view file, RowId first_number) {

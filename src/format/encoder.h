@@ -35,32 +35,27 @@ struct EncodedRecord {
   std::span<const int> cleared;
 };
 
-class EncodedBatch {
- public:
-  size_t size() const { return ends_.size(); }
-  EncodedRecord operator[](size_t i) const {
-    const End start = i == 0 ? End{} : ends_[i - 1];
-    const End& end = ends_[i];
-    return {end.id, std::string_view(bytes_).substr(start.bytes, end.bytes - start.bytes),
-            std::span(cleared_).subspan(start.cleared, end.cleared - start.cleared)};
-  }
-
-  // Numbers of the fields that any of the records names, less the id field.
-  const std::vector<int>& fields() const { return fields_; }
-
- private:
-  friend class Encoder;
-
+struct EncodedBatch {
+  // Where a record ends in `bytes` and in `cleared`.
   struct End {
     RowId id = 0;
     size_t bytes = 0;
     size_t cleared = 0;
   };
 
-  std::vector<End> ends_;
-  std::string bytes_;
-  std::vector<int> cleared_;
-  std::vector<int> fields_;
+  size_t size() const { return ends.size(); }
+  EncodedRecord operator[](size_t i) const {
+    const End start = i == 0 ? End{} : ends[i - 1];
+    const End& end = ends[i];
+    return {end.id, std::string_view(bytes).substr(start.bytes, end.bytes - start.bytes),
+            std::span(cleared).subspan(start.cleared, end.cleared - start.cleared)};
+  }
+
+  std::vector<End> ends;
+  std::string bytes;
+  std::vector<int> cleared;
+  // Numbers of the fields that any of the records names, less the id field.
+  std::vector<int> fields;
 };
 
 // `first_number` is the first record's id if they are numbered. InvalidArgument, with the file,

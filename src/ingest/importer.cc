@@ -181,7 +181,7 @@ absl::Status Importer::TakeEncoded() {
     const format::EncodedRecord record = batch[i];
     RETURN_IF_ERROR(load_.Add(record.id, record.payload, record.cleared));
   }
-  column_fields_.insert(batch.fields().begin(), batch.fields().end());
+  column_fields_.insert(batch.fields.begin(), batch.fields.end());
   added_ += batch.size();
   if (progress_) progress_({.stage = adding_stage_, .rows = added_});
   return absl::OkStatus();
