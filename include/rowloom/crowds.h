@@ -30,10 +30,11 @@ struct CrowdsOptions {
 };
 
 struct SelectOptions {
-  // The answer shows this position or a later one, and Position{} never waits. If empty, it shows
-  // every write that returned before the call.
+  // The answer shows this position or a later one. If empty, it shows every write that returned
+  // before the call. Position{} waits for no write, and takes live crowds as they are published.
   std::optional<Position> at_least;
-  // How long to wait for the background thread to get there; then DeadlineExceeded.
+  // How long to wait for the background thread to get there; then DeadlineExceeded. It does not
+  // bound the first read of a field.
   absl::Duration timeout = absl::InfiniteDuration();
 };
 
@@ -41,7 +42,8 @@ struct SaveOptions {
   // The share of the members that conditions admit, from 0 to 100 in steps of 0.01. If empty, a
   // crowd keeps the share that it had, and a new one admits all.
   std::optional<double> rollout_percent;
-  // Keep the crowd equal to its rule as the table changes, until it is saved without this.
+  // Keep the crowd equal to its rule as the table changes, until it is saved without this. The
+  // members of this version are replaced, so following makes no new versions.
   bool live = false;
 };
 
@@ -65,7 +67,8 @@ class Crowds {
   absl::StatusOr<CrowdInfo> Save(std::string_view name, std::string_view rule,
                                  const SaveOptions& options = {}) const;
 
-  // The members of a crowd's current version, whatever its rollout. NotFound if there is none.
+  // The members of a crowd's current version, whatever its rollout. A live crowd shows every
+  // earlier write. NotFound if there is none.
   absl::StatusOr<IdSet> Members(std::string_view name) const;
 
   // Returns once the published versions of this table's live crowds show every earlier write.

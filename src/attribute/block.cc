@@ -37,7 +37,8 @@ absl::StatusOr<Block> Block::Open(const CheckedFile& bytes) {
   ASSIGN_OR_RETURN(
       const std::span<const ColumnHeader> headers,
       bytes.ReadArray<ColumnHeader>(footer_offset - columns * sizeof(ColumnHeader), columns));
-  return Block(std::make_shared<Data>(Data{bytes, rows, headers, std::vector<LazyColumn>(columns)}));
+  return Block(
+      std::make_shared<Data>(Data{bytes, rows, headers, std::vector<LazyColumn>(columns)}));
 }
 
 uint32_t Block::rows() const { return data_->rows; }

@@ -1,5 +1,6 @@
 // One field of a block. Its distinct values are sorted, and a value's place among them is its
-// rank, so any test of the field comes down to ranges of ranks. Two structures turn ranks into rows:
+// rank, so any test of the field comes down to ranges of ranks. Two structures turn ranks into
+// rows:
 //
 // - Postings. A frequent value has a Roaring bitmap. The rows of all the rare values lie in one
 //   array, by rank, so that a million distinct strings need not have a million bitmaps.

@@ -108,9 +108,9 @@ class Evaluator {
     for (const CodeRange& range : clause.code_ranges) {
       const size_t width = range.column->slice_width();
       buffer = scratch_->Push();
-      bitmap::SelectCodes(range.column->slices().data() + chunk * kChunkWords * width, width,
-                          range.low, range.high,
-                          (words + bitmap::kSliceGroupWords - 1) / bitmap::kSliceGroupWords, buffer);
+      bitmap::SelectCodes(
+          range.column->slices().data() + chunk * kChunkWords * width, width, range.low, range.high,
+          (words + bitmap::kSliceGroupWords - 1) / bitmap::kSliceGroupWords, buffer);
       Add(bitmap::BytesOf(buffer));
     }
     for (Evaluator& inner : step.inner) {

@@ -111,7 +111,8 @@ class Binder {
 
   Formula Except(std::span<const Node> operands) const {
     Formula formula = RowsWhere(operands.front(), true);
-    for (const Node& other : operands.subspan(1)) MoveAll(Negation(RowsWhere(other, true)), formula);
+    for (const Node& other : operands.subspan(1))
+      MoveAll(Negation(RowsWhere(other, true)), formula);
     return formula;
   }
 

@@ -53,8 +53,9 @@ Ranks RanksLike(const rule::LikePattern& pattern, const Column& column) {
 Ranks RanksPassing(const rule::Node& test, const Column& column) {
   using rule::Op;
   const auto equal_to = [&](size_t i) {
-    return EqualRange(
-        column, [&](uint32_t rank) { return rule::Compare(column.value(rank), test.constants[i]); });
+    return EqualRange(column, [&](uint32_t rank) {
+      return rule::Compare(column.value(rank), test.constants[i]);
+    });
   };
   Ranks ranks;
   switch (test.op) {

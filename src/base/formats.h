@@ -22,5 +22,6 @@ inline constexpr FileFormat kAttributesFormat{6, 1, "attribute block"};
 inline constexpr FileFormat kIdDictionaryFormat{7, 1, "id dictionary"};
 inline constexpr FileFormat kCrowdFormat{8, 1, "crowd"};
 inline constexpr FileFormat kImportTapeFormat{9, 1, "import tape"};
+inline constexpr FileFormat kCrowdNumberFormat{10, 1, "crowd number"};
 
 }  // namespace rowloom

@@ -23,10 +23,14 @@ uint64_t Bitset::Count() const {
   return Intersect({&all, 1}, words().size(), nullptr);
 }
 
-Bitset Bitset::Resized(size_t size) const {
+bool Bitset::operator==(const Bitset& other) const {
+  return size_ == other.size_ && std::ranges::equal(words(), other.words());
+}
+
+Bitset Bitset::FromWords(std::span<const uint64_t> words, size_t size) {
   Bitset copy = Uninitialized(size);
-  const size_t kept = WordsFor(std::min(size, size_));
-  std::ranges::copy(words().first(kept), copy.words().begin());
+  const size_t kept = std::min(WordsFor(size), words.size());
+  std::ranges::copy(words.first(kept), copy.words().begin());
   std::ranges::fill(copy.words().subspan(kept), 0);
   copy.ClearPadding();
   return copy;

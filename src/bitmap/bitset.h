@@ -27,10 +27,14 @@ class Bitset {
   explicit Bitset(size_t size, bool value = false);
   // For a caller that is about to write every word.
   static Bitset Uninitialized(size_t size);
+  // A copy of the words that is cut short, or extended with clear bits.
+  static Bitset FromWords(std::span<const uint64_t> words, size_t size);
 
   Bitset(const Bitset& other) : Bitset(other.Resized(other.size_)) {}
   Bitset(Bitset&&) noexcept = default;
   Bitset& operator=(Bitset&&) noexcept = default;
+
+  bool operator==(const Bitset& other) const;
 
   size_t size() const { return size_; }
   std::span<uint64_t> words() { return {words_.get(), WordsFor(size_)}; }
@@ -42,8 +46,7 @@ class Bitset {
   void Clear(size_t i) { words_[i / 64] &= ~(uint64_t{1} << (i % 64)); }
 
   uint64_t Count() const;
-  // A copy that is cut short, or extended with clear bits.
-  Bitset Resized(size_t size) const;
+  Bitset Resized(size_t size) const { return FromWords(words(), size); }
   // The set bits, ascending.
   std::vector<uint32_t> ToVector() const;
 

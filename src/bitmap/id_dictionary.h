@@ -34,6 +34,11 @@ class IdDictionary {
   // The same for many ids, and faster.
   void Find(std::span<const RowId> ids, std::span<uint32_t> ordinals) const;
 
+  // Whether every ordinal of `other` means the same id here.
+  bool StartsWith(const IdDictionary& other) const {
+    return other.size() <= size() && CommonPrefix(other) == other.size();
+  }
+
   // With these ids, which are distinct and new, at the end. ResourceExhausted if ordinals run out.
   absl::StatusOr<IdDictionary> Extended(std::span<const RowId> ids) const;
   // With every id of `other` too.

@@ -38,9 +38,9 @@ IdSegment::Probe IdSegment::StartProbe(const Header& header, RowId id) {
 }
 
 absl::StatusOr<IdSegment> IdSegment::Build(uint32_t first, std::span<const RowId> ids) {
-  const bool consecutive =
-      std::ranges::adjacent_find(ids, [](RowId a, RowId b) { return b <= a || b - 1 != a; }) ==
-      ids.end();
+  const bool consecutive = std::ranges::adjacent_find(ids, [](RowId a, RowId b) {
+                             return b <= a || b - 1 != a;
+                           }) == ids.end();
   const Header header{.first = first,
                       .size = static_cast<uint32_t>(ids.size()),
                       .fingerprint = StableHash(AsBytes(ids), first),

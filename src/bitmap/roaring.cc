@@ -63,7 +63,9 @@ void SetRun(Run run, uint64_t* chunk) {
 std::optional<Container> ConsumeContainer(std::string_view& in, bool is_runs, size_t cardinality) {
   uint16_t runs = 0;
   if (is_runs && !ConsumeFixed(in, runs)) return std::nullopt;
-  const Kind kind = is_runs ? Kind::kRuns : cardinality > kMaxArraySize ? Kind::kBitset : Kind::kArray;
+  const Kind kind = is_runs                       ? Kind::kRuns
+                    : cardinality > kMaxArraySize ? Kind::kBitset
+                                                  : Kind::kArray;
   const size_t size = is_runs ? runs * sizeof(Run) : std::min(2 * cardinality, kBitsetBytes);
   std::string_view bytes;
   if (!ConsumeBytes(in, size, bytes)) return std::nullopt;
@@ -82,8 +84,8 @@ bool AppendContainer(std::span<const uint32_t> values, std::string& out) {
     AppendFixed(out, static_cast<uint16_t>(runs));
     for (size_t start = 0, end = 1; start < values.size(); start = end++) {
       while (end < values.size() && values[end] == values[end - 1] + 1) ++end;
-      AppendFixed(out, Run{static_cast<uint16_t>(values[start]),
-                           static_cast<uint16_t>(end - start - 1)});
+      AppendFixed(
+          out, Run{static_cast<uint16_t>(values[start]), static_cast<uint16_t>(end - start - 1)});
     }
     return true;
   }
@@ -92,7 +94,8 @@ bool AppendContainer(std::span<const uint32_t> values, std::string& out) {
     out.append(AsBytes(std::span(lows)));
   } else {
     std::array<uint64_t, kChunkWords> words{};
-    for (const uint32_t value : values) words[value / 64 % kChunkWords] |= uint64_t{1} << value % 64;
+    for (const uint32_t value : values)
+      words[value / 64 % kChunkWords] |= uint64_t{1} << value % 64;
     AppendFixed(out, words);
   }
   return false;
@@ -179,7 +182,8 @@ uint64_t Roaring::Write(std::span<const uint32_t> values, CheckedFileWriter& out
   header.append(descriptions);
   if (HasOffsets(has_runs, count)) {
     const size_t header_size = header.size() + count * sizeof(uint32_t);
-    for (const size_t start : starts) AppendFixed(header, static_cast<uint32_t>(header_size + start));
+    for (const size_t start : starts)
+      AppendFixed(header, static_cast<uint32_t>(header_size + start));
   }
   if (containers.size() >= kBitsetBytes) {
     out.Append(std::string((0 - out.size() - header.size()) % 64, '\0'));

@@ -24,16 +24,18 @@ size_t SpaceLength(std::string_view text) {
 
 // What a word processor or a Chinese keyboard puts in place of the language's own punctuation.
 size_t LookalikeLength(std::string_view text) {
-  return Starts(text, {"‘", "’", "“", "”", "（", "）", "，", "＝", "＜", "＞", "！", "≤", "≥", "≠"});
+  return Starts(text,
+                {"‘", "’", "“", "”", "（", "）", "，", "＝", "＜", "＞", "！", "≤", "≥", "≠"});
 }
 
 size_t WordLength(std::string_view text) {
   size_t size = 0;
   for (; size < text.size(); ++size) {
     const char byte = text[size];
-    const bool fits = absl::ascii_isascii(byte)
-                          ? absl::ascii_isalnum(byte) || byte == '_' || byte == '$'
-                          : SpaceLength(text.substr(size)) + LookalikeLength(text.substr(size)) == 0;
+    const bool fits =
+        absl::ascii_isascii(byte)
+            ? absl::ascii_isalnum(byte) || byte == '_' || byte == '$'
+            : SpaceLength(text.substr(size)) + LookalikeLength(text.substr(size)) == 0;
     if (!fits) break;
   }
   return size;

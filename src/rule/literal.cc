@@ -10,7 +10,8 @@ namespace {
 
 bool IsIsoDate(const std::string& text) {
   absl::CivilDay day;
-  return text.size() == 10 && absl::ParseCivilTime(text, &day) && absl::FormatCivilTime(day) == text;
+  return text.size() == 10 && absl::ParseCivilTime(text, &day) &&
+         absl::FormatCivilTime(day) == text;
 }
 
 // Writing the name and reading it back checks it, and turns an alias into the name that rows show.
