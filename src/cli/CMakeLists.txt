@@ -5,6 +5,7 @@ find_package(CLI11 REQUIRED)
 add_executable(rowloom_cli
   arguments.cc
   command.cc
+  crowd_verbs.cc
   import_verb.cc
   main.cc
   open.cc

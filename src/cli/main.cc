@@ -5,6 +5,7 @@
 namespace rowloom::cli {
 
 // Each is defined in the file of its name.
+void AddCrowdVerbs(Command& program);
 void AddImportVerb(Command& program);
 void AddRowVerbs(Command& program);
 void AddSearchVerbs(Command& program);
@@ -15,6 +16,7 @@ void AddVerbs(Command& program) {
   AddImportVerb(program);
   AddRowVerbs(program);
   AddSearchVerbs(program);
+  AddCrowdVerbs(program);
 }
 
 }  // namespace
