@@ -164,13 +164,13 @@ void FindInBlocks(const Postings& postings, Cursor::State& state, std::span<cons
       state.decoded = block;
     }
     const Doc last = postings.last_doc(block);
-    do {
+    for (; slot < candidates.size() && candidates[slot] <= last; ++slot) {
       const Doc doc = candidates[slot];
       const uint32_t below = CountBelow(docs, doc);
       found.slots[size] = slot;
       found.ranks[size] = block * kBlockSize + below;
       size += docs[below] == doc ? 1 : 0;
-    } while (++slot < candidates.size() && candidates[slot] <= last);
+    }
   }
   state.block = block;
   found.size = size;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <tuple>
 #include <vector>
 
 #include "index/dictionary.h"
@@ -56,7 +57,11 @@ EncodedRange EncodeRange(std::span<const InvertedRun> runs, const Term* first, c
     terms.insert(terms.end(), first == nullptr ? begin : std::lower_bound(begin, end, *first),
                  last == nullptr ? end : std::lower_bound(begin, end, *last));
   }
-  if (runs.size() > 1) std::stable_sort(terms.begin(), terms.end());
+  // A term's parts go by their first documents.
+  std::ranges::sort(terms, [](const Term& a, const Term& b) {
+    if (a.key != b.key) return a.key < b.key;
+    return std::tie(a.text, a.occurrences.front()) < std::tie(b.text, b.occurrences.front());
+  });
 
   EncodedRange range;
   PostingList list;

@@ -74,6 +74,7 @@ class SegmentWriter::Draft {
     layout.ids = AppendAligned(out_, AsBytes<RowId>(ids_));
 
     std::vector<FieldLayout> fields;
+    fields.reserve(runs_.size());
     for (std::vector<InvertedRun>& runs : runs_) {
       fields.push_back(WriteField(std::exchange(runs, {}), executor_, out_));
     }

@@ -48,7 +48,7 @@ Points Matcher::MaxPointsBetween(Doc first, Doc last) {
   const uint32_t far = block + kMostBlocksToBound;
   if (far < postings.blocks() && postings.last_doc(far - 1) < last) return max_points_;
   Points most = MaxPointsOfBlock(block);
-  while (postings.last_doc(block) < last && ++block < postings.blocks()) {
+  for (++block; block < postings.blocks() && postings.last_doc(block - 1) < last; ++block) {
     most = std::max(most, MaxPointsOfBlock(block));
   }
   return most;

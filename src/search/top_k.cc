@@ -183,7 +183,8 @@ class MaxScore {
       const Points floor = top_.threshold() - rest;
       const auto can_enter = [&](uint32_t slot) { return candidates_.points[slot] >= floor; };
       if (step.need == Need::kEndsGroup) {
-        candidates_.KeepIf([&](uint32_t slot) { return marks[slot] & can_enter(slot); });
+        candidates_.KeepIf(
+            [&](uint32_t slot) { return std::bit_and()(marks[slot], can_enter(slot)) != 0; });
         marks = {};
       } else if (step.need == Need::kOptional && floor > 0) {
         candidates_.KeepIf(can_enter);

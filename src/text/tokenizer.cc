@@ -48,7 +48,8 @@ struct Character {
 Character ReadCharacter(const char* at) {
   int size = 0;
   UChar32 code_point = 0;
-  U8_NEXT_OR_FFFD(reinterpret_cast<const uint8_t*>(at), size, U8_MAX_LENGTH, code_point);
+  // Folding leaves no sequence shorter than its first byte says.
+  U8_NEXT_UNSAFE(reinterpret_cast<const uint8_t*>(at), size, code_point);
   return {Classify(code_point), size};
 }
 

@@ -169,7 +169,7 @@ std::vector<Hit> Oracle::Rank(const SearchRequest& request, const VideoFilter& f
     }
     if (Satisfies(*query, has)) hits.push_back({document.id, static_cast<float>(points / scale)});
   }
-  std::ranges::stable_sort(hits, std::greater(), &Hit::score);
+  std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(-hit.score, hit.id); });
   return hits;
 }
 

@@ -75,7 +75,7 @@ TEST(Tokenizer, AsciiSplitsAsTheGeneralClassesSay) {
 }
 
 TEST(Fold, FastPathsEqualIcu) {
-  std::vector<std::string> pieces = {"É", "ß", "\u0301", "\u0338", "\u3099", "か", "ｶ",  "ﾞ",
+  std::vector<std::string> pieces = {"É",  "ß",  "\u0301", "\u0338", "\u3099", "か", "ｶ", "ﾞ",
                                      "一", "龥", "䷀",     "舞",     "Ａ",     "ᄒ", "ᅡ", "™",
                                      "🎉", "㈱", "\ufe0f", "\u093c", "न",      "Σ",  "½", "\u0345"};
   const size_t others = pieces.size();
