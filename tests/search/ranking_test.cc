@@ -32,6 +32,34 @@ TEST(Ranking, EqualsTheOracleOverManySegmentsWithStems) {
 
 TEST(Ranking, EqualsTheOracleOnShortLists) { ExpectRandomRequestsAgree(3, 100, 3000, {}); }
 
+// Most blocks have a low bound here, and a few a high one, so a wrong skip loses a hit.
+TEST(Ranking, EqualsTheOracleWhenFewBlocksStandOut) {
+  constexpr size_t kWords = 10;
+  RandomCorpus random(4);
+  const Site site;
+  std::map<RowId, Video> rows;
+  for (RowId id = 0; id < 8000; ++id) {
+    std::string& title = *rows[id].mutable_title();
+    const bool stands_out = random.OneIn(150);
+    for (size_t word = 0; word < kWords; ++word) {
+      const size_t times = stands_out ? random.Below(6) : random.OneIn(2 + word) ? 1 : 0;
+      for (size_t i = 0; i < std::max<size_t>(times, 1); ++i) {
+        title += times == 0 ? "other " : Concat("w", word, " ");
+      }
+    }
+  }
+  Site::Load(site.fs, rows);
+  const Index index = site.Build();
+  const Oracle oracle(site.Rows(), Analyzer::kStandard);
+  for (int i = 0; i < 300 && !HasFailure(); ++i) {
+    SearchRequest request{.top = 1 + random.Below(12)};
+    for (size_t words = 1 + random.Below(3); words > 0; --words) {
+      request.query += Concat(random.OneIn(3) ? "+" : "", "w", random.Below(kWords), " ");
+    }
+    ExpectAnswersAs(oracle, index, {request, [](const Video&) { return true; }});
+  }
+}
+
 TEST(Ranking, EqualsTheOraclePastTheCapsOnLengthAndFrequency) {
   const Site site;
   std::map<RowId, Video> rows;
