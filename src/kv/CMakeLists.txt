@@ -2,6 +2,6 @@
 set(rocksdb $<IF:$<TARGET_EXISTS:RocksDB::rocksdb-shared>,RocksDB::rocksdb-shared,RocksDB::rocksdb>)
 
 rowloom_add_library(kv FLOOR 1
-  SOURCES memory_engine.cc rocks_engine.cc
+  SOURCES memory_engine.cc rocks/engine.cc rocks/recovery.cc rocks/scrub.cc rocks/snapshot.cc
   PUBLIC rowloom::base absl::function_ref
   PRIVATE ${rocksdb})

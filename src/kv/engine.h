@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,7 +12,12 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/deadline.h"
 #include "base/files.h"
+
+namespace rocksdb {
+class Env;
+}  // namespace rocksdb
 
 namespace rowloom::kv {
 
@@ -74,6 +80,11 @@ class Batch {
 
   virtual void Put(const Space& space, std::string_view key, std::string_view value) = 0;
   virtual void Delete(const Space& space, std::string_view key) = 0;
+  // Costly for every later read of the range, so not for single rows. The range has a limit.
+  virtual void DeleteRange(const Space& space, const KeyRange& range) = 0;
+
+  // Leaves the batch empty, for another use. After a failure the writes are not visible, though
+  // they may turn up after a crash, and the next commit tries to put the engine right again.
   virtual absl::Status Commit(Sync sync) = 0;
 };
 
@@ -84,6 +95,8 @@ class Run {
 
   // InvalidArgument unless the key is greater than the last.
   virtual absl::Status Add(std::string_view key, std::string_view value) = 0;
+  // As Add, for a key that must go.
+  virtual absl::Status Remove(std::string_view key) = 0;
   // Ends the run, and does the slow work that Ingest would otherwise do.
   virtual absl::Status Finish() = 0;
 };
@@ -91,6 +104,12 @@ class Run {
 struct Ingestion {
   const Space* space;
   Run* run;  // Finished.
+};
+
+struct Usage {
+  uint64_t disk_bytes = 0;
+  uint64_t buffer_bytes = 0;  // Write buffers and the block cache.
+  uint64_t index_bytes = 0;   // Indexes and filters of open files, which stay in memory.
 };
 
 // Thread-safe. Batches and runs must not outlive it.
@@ -109,13 +128,28 @@ class Engine {
   // Writes all the runs or none, durably, and never before an earlier batch is durable. They
   // overwrite what is there, and a later run overwrites an earlier one.
   virtual absl::Status Ingest(std::span<const Ingestion> runs) = 0;
+
+  // An estimate that grows with the range's content. The range has a limit.
+  virtual uint64_t Weigh(const Space& space, const KeyRange& range) = 0;
+  virtual Usage usage() = 0;
+
+  // Removes from the disk every overwritten or deleted value in the ranges. DeadlineExceeded if
+  // snapshots that can see one, or cursors that hold its file, last too long.
+  virtual absl::Status Scrub(const Space& space, std::span<const KeyRange> ranges,
+                             Deadline deadline) = 0;
+  // Makes a new folder that opens as this engine was at one moment, sharing files where it can.
+  virtual absl::Status Checkpoint(const Path& folder) = 0;
+  // Reads every stored byte. DataLoss if one is damaged.
+  virtual absl::Status Verify() = 0;
 };
 
 std::shared_ptr<Engine> NewMemoryEngine();
 
 struct RocksOptions {
   bool create_if_missing = true;
-  size_t cache_bytes = size_t{256} << 20;
+  size_t cache_bytes = size_t{32} << 20;
+  size_t write_buffer_bytes = size_t{128} << 20;
+  rocksdb::Env* env = nullptr;  // The system's if null. Must outlive the engine.
 };
 
 absl::StatusOr<std::shared_ptr<Engine>> OpenRocksEngine(const Path& folder,

@@ -34,6 +34,7 @@ struct Write {
   const Space* space;
   std::string key;
   Bytes value;
+  std::string limit;  // If not empty, deletes the keys from `key` up to it.
 };
 
 class MemoryEngine : public Engine, public std::enable_shared_from_this<MemoryEngine> {
@@ -47,16 +48,36 @@ class MemoryEngine : public Engine, public std::enable_shared_from_this<MemoryEn
   std::unique_ptr<Batch> NewBatch() override;
   std::unique_ptr<Run> NewRun(const Path& scratch) override;
   absl::Status Ingest(std::span<const Ingestion> runs) override;
+  uint64_t Weigh(const Space& space, const KeyRange& range) override;
+  Usage usage() override { return {}; }
+
+  // Nothing is on a disk.
+  absl::Status Scrub(const Space& /*space*/, std::span<const KeyRange> /*ranges*/,
+                     Deadline /*deadline*/) override {
+    return absl::OkStatus();
+  }
+  absl::Status Verify() override { return absl::OkStatus(); }
+  absl::Status Checkpoint(const Path& /*folder*/) override {
+    return FailedPrecondition("a database in memory has no files to copy");
+  }
 
   void Apply(const std::vector<Write>& writes) {
     const std::lock_guard lock(mutex_);
     ++commit_;
     const uint64_t oldest = pinned_.empty() ? commit_ : *pinned_.begin();
-    for (const Write& write : writes) {
-      std::vector<Version>& versions = Unwrap(*write.space).entries[write.key];
-      versions.push_back({commit_, write.value});
+    const auto set = [&](std::vector<Version>& versions, const Bytes& value) {
+      versions.push_back({commit_, value});
       const auto unseen = std::ranges::upper_bound(versions, oldest, {}, &Version::commit);
       if (unseen != versions.begin()) versions.erase(versions.begin(), unseen - 1);
+    };
+    for (const Write& write : writes) {
+      auto& entries = Unwrap(*write.space).entries;
+      if (write.limit.empty()) {
+        set(entries[write.key], write.value);
+        continue;
+      }
+      auto entry = entries.lower_bound(write.key);
+      for (; entry != entries.end() && entry->first < write.limit; ++entry) set(entry->second, {});
     }
   }
 
@@ -177,8 +198,12 @@ class MemoryBatch : public Batch {
     writes_.push_back({&space, std::string(key), nullptr});
   }
 
+  void DeleteRange(const Space& space, const KeyRange& range) override {
+    writes_.push_back({&space, range.first, nullptr, range.limit});
+  }
+
   absl::Status Commit(Sync /*sync*/) override {
-    engine_.Apply(writes_);
+    engine_.Apply(std::exchange(writes_, {}));
     return absl::OkStatus();
   }
 
@@ -189,14 +214,18 @@ class MemoryBatch : public Batch {
 
 struct MemoryRun : Run {
   absl::Status Add(std::string_view key, std::string_view value) override {
+    return Append(key, std::make_shared<std::string>(value));
+  }
+  absl::Status Remove(std::string_view key) override { return Append(key, nullptr); }
+  absl::Status Finish() override { return absl::OkStatus(); }
+
+  absl::Status Append(std::string_view key, Bytes value) {
     if (!writes.empty() && key <= writes.back().key) {
       return InvalidArgument("a run's keys must ascend");
     }
-    writes.push_back({nullptr, std::string(key), std::make_shared<std::string>(value)});
+    writes.push_back({nullptr, std::string(key), std::move(value)});
     return absl::OkStatus();
   }
-
-  absl::Status Finish() override { return absl::OkStatus(); }
 
   std::vector<Write> writes;
 };
@@ -209,6 +238,15 @@ std::unique_ptr<Batch> MemoryEngine::NewBatch() { return std::make_unique<Memory
 
 std::unique_ptr<Run> MemoryEngine::NewRun(const Path& /*scratch*/) {
   return std::make_unique<MemoryRun>();
+}
+
+uint64_t MemoryEngine::Weigh(const Space& space, const KeyRange& range) {
+  const std::unique_ptr<const Snapshot> snapshot = NewSnapshot();
+  uint64_t bytes = 0;
+  for (auto cursor = snapshot->Scan(space, range); cursor->valid(); cursor->Next()) {
+    bytes += cursor->key().size() + cursor->value().size();
+  }
+  return bytes;
 }
 
 absl::Status MemoryEngine::Ingest(std::span<const Ingestion> runs) {

@@ -43,7 +43,10 @@ class EngineTest : public testing::TestWithParam<Kind> {
     for (int i = random_() % 20; i > 0; --i) {
       const size_t space = random_() % 2;
       const std::string key = RandomKey();
-      if (random_() % 3 == 0) {
+      if (random_() % 40 == 0) {
+        batch->DeleteRange(*spaces_[space], {key, key + "a"});
+        models_[space].erase(models_[space].lower_bound(key), models_[space].lower_bound(key + "a"));
+      } else if (random_() % 3 == 0) {
         batch->Delete(*spaces_[space], key);
         models_[space].erase(key);
       } else {
@@ -60,7 +63,14 @@ class EngineTest : public testing::TestWithParam<Kind> {
       Model entries;
       for (int i = random_() % 30; i > 5; --i) entries[RandomKey()] = RandomValue();
       kv::Run& run = *runs.emplace_back(engine_->NewRun(folder_.path()));
-      for (const auto& [key, value] : entries) ASSERT_OK(run.Add(key, models_[space][key] = value));
+      for (const auto& [key, value] : entries) {
+        if (random_() % 4 == 0) {
+          ASSERT_OK(run.Remove(key));
+          models_[space].erase(key);
+        } else {
+          ASSERT_OK(run.Add(key, models_[space][key] = value));
+        }
+      }
       ASSERT_OK(run.Finish());
       ingestions.push_back({spaces_[space], &run});
     }

@@ -1,10 +1,10 @@
-// The engine on RocksDB. A space is a column family, and a run is a series of SST files.
+// The engine on RocksDB: its settings, and every way to write.
 
 #include <rocksdb/cache.h>
-#include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
+#include <rocksdb/utilities/checkpoint.h>
 #include <rocksdb/version.h>
 #include <rocksdb/write_batch.h>
 
@@ -14,10 +14,10 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/fixed_array.h"
 #include "base/hash.h"
-#include "base/status.h"
-#include "kv/engine.h"
+#include "kv/rocks/recovery.h"
+#include "kv/rocks/scrub.h"
+#include "kv/rocks/types.h"
 
 namespace rowloom::kv {
 namespace {
@@ -31,21 +31,17 @@ using OpenedDb = std::unique_ptr<rocksdb::DB>;
 using OpenedDb = rocksdb::DB*;
 #endif
 
-absl::Status ToStatus(const rocksdb::Status& status) {
-  if (status.ok()) return absl::OkStatus();
-  if (status.IsCorruption()) return DataLoss(status.ToString());
-  if (status.IsNoSpace()) return ResourceExhausted(status.ToString());
-  if (status.IsInvalidArgument()) return InvalidArgument(status.ToString());
-  // Never Aborted or NotFound, which tell the store's callers about their cells.
-  return status.IsIOError() ? Unavailable(status.ToString()) : Internal(status.ToString());
-}
-
 rocksdb::Options Tuned(const RocksOptions& ours) {
   rocksdb::Options options;
   options.create_if_missing = ours.create_if_missing;
+  if (ours.env != nullptr) options.env = ours.env;
   // The default drops, in silence, every write after a damaged log record.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-  options.db_write_buffer_size = ours.cache_bytes / 2;
+  // A batch whose sync failed may be in the log. It must not come back in only some of its spaces.
+  options.atomic_flush = true;
+  options.db_write_buffer_size = ours.write_buffer_bytes;
+  options.write_buffer_size = ours.write_buffer_bytes / 2;
+  options.allow_concurrent_memtable_write = false;  // The store commits from one thread at a time.
   options.max_total_wal_size = uint64_t{512} << 20;
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kLZ4Compression;
@@ -68,128 +64,45 @@ rocksdb::Options Tuned(const RocksOptions& ours) {
   return options;
 }
 
-struct RocksSpace : Space {
-  std::unique_ptr<rocksdb::ColumnFamilyHandle> handle;
-};
-
-rocksdb::ColumnFamilyHandle* Unwrap(const Space& space) {
-  return static_cast<const RocksSpace&>(space).handle.get();
-}
-
-class RocksCursor : public Cursor {
- public:
-  RocksCursor(rocksdb::DB& db, rocksdb::ReadOptions options, const Space& space, KeyRange range)
-      : range_(std::move(range)), first_(range_.first), limit_(range_.limit) {
-    options.iterate_lower_bound = &first_;
-    if (!limit_.empty()) options.iterate_upper_bound = &limit_;
-    options.fill_cache = false;  // A scan must not push out the rows that requests read.
-    iterator_.reset(db.NewIterator(options, Unwrap(space)));
-  }
-
-  void Next() override {
-    iterator_->Next();
-    Settle();
-  }
-
-  void Seek(std::string_view key) override {
-    iterator_->Seek(std::max<std::string_view>(key, range_.first));
-    Settle();
-  }
-
-  void SeekToLast() {
-    iterator_->SeekToLast();
-    Settle();
-  }
-
-  absl::Status status() const override { return ToStatus(iterator_->status()); }
-
- private:
-  void Settle() {
-    valid_ = iterator_->Valid();
-    if (!valid_) return;
-    key_ = iterator_->key().ToStringView();
-    value_ = iterator_->value().ToStringView();
-  }
-
-  const KeyRange range_;
-  const rocksdb::Slice first_;
-  const rocksdb::Slice limit_;
-  std::unique_ptr<rocksdb::Iterator> iterator_;
-};
-
-class RocksSnapshot : public Snapshot {
- public:
-  RocksSnapshot(std::shared_ptr<Engine> engine, rocksdb::DB& db)
-      : engine_(std::move(engine)), db_(db) {
-    options_.snapshot = db.GetSnapshot();
-  }
-  ~RocksSnapshot() override { db_.ReleaseSnapshot(options_.snapshot); }
-
-  absl::Status Get(const Space& space, std::span<const std::string_view> keys,
-                   Visitor visit) const override {
-    constexpr size_t kOnStack = 8;
-    absl::FixedArray<rocksdb::Slice, kOnStack> slices(keys.begin(), keys.end());
-    absl::FixedArray<rocksdb::PinnableSlice, kOnStack> values(keys.size());
-    absl::FixedArray<rocksdb::Status, kOnStack> statuses(keys.size());
-    if (keys.size() == 1) {
-      statuses[0] = db_.Get(options_, Unwrap(space), slices[0], values.data());
-    } else if (!keys.empty()) {
-      db_.MultiGet(options_, Unwrap(space), keys.size(), slices.data(), values.data(),
-                   statuses.data());
-    }
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (statuses[i].IsNotFound()) continue;
-      RETURN_IF_ERROR(ToStatus(statuses[i]));
-      RETURN_IF_ERROR(visit(i, values[i].ToStringView()));
-    }
-    return absl::OkStatus();
-  }
-
-  std::unique_ptr<Cursor> Scan(const Space& space, KeyRange range) const override {
-    auto cursor = std::make_unique<RocksCursor>(db_, options_, space, std::move(range));
-    cursor->Seek("");
-    return cursor;
-  }
-
-  absl::StatusOr<std::optional<std::string>> LastKey(const Space& space,
-                                                     KeyRange range) const override {
-    RocksCursor cursor(db_, options_, space, std::move(range));
-    cursor.SeekToLast();
-    RETURN_IF_ERROR(cursor.status());
-    return cursor.valid() ? std::optional(std::string(cursor.key())) : std::nullopt;
-  }
-
- private:
-  const std::shared_ptr<Engine> engine_;
-  rocksdb::DB& db_;
-  rocksdb::ReadOptions options_;
-};
-
 class RocksBatch : public Batch {
  public:
-  explicit RocksBatch(rocksdb::DB& db) : db_(db), batch_(/*reserved_bytes=*/1024) {}
+  RocksBatch(rocksdb::DB& db, Recovery& recovery) : db_(db), recovery_(recovery) {}
 
   void Put(const Space& space, std::string_view key, std::string_view value) override {
-    status_.Update(ToStatus(batch_.Put(Unwrap(space), key, value)));
+    status_.Update(ToStatus(batch_.Put(FamilyOf(space), key, value)));
   }
 
   void Delete(const Space& space, std::string_view key) override {
-    status_.Update(ToStatus(batch_.Delete(Unwrap(space), key)));
+    status_.Update(ToStatus(batch_.Delete(FamilyOf(space), key)));
+  }
+
+  void DeleteRange(const Space& space, const KeyRange& range) override {
+    status_.Update(ToStatus(batch_.DeleteRange(FamilyOf(space), range.first, range.limit)));
   }
 
   absl::Status Commit(Sync sync) override {
-    RETURN_IF_ERROR(status_);
-    rocksdb::WriteOptions options;
-    options.sync = sync == Sync::kYes;
-    return ToStatus(db_.Write(options, &batch_));
+    absl::Status status = std::exchange(status_, absl::OkStatus());
+    if (status.ok()) status = recovery_.Resume(db_);
+    if (status.ok()) {
+      rocksdb::WriteOptions options;
+      options.sync = sync == Sync::kYes;
+      status = ToStatus(db_.Write(options, &batch_));
+    }
+    if (batch_.GetDataSize() > kLargestKeptBatch) batch_ = rocksdb::WriteBatch();
+    batch_.Clear();
+    return status;
   }
 
  private:
+  static constexpr size_t kLargestKeptBatch = size_t{1} << 20;
+
   rocksdb::DB& db_;
+  Recovery& recovery_;
   rocksdb::WriteBatch batch_;
   absl::Status status_;
 };
 
+// A series of SST files.
 class RocksRun : public Run {
  public:
   RocksRun(const rocksdb::Options& options, const Path& scratch)
@@ -197,16 +110,11 @@ class RocksRun : public Run {
         stem_(scratch / Concat(absl::Hex(RandomIdentity()), "-")) {}
 
   absl::Status Add(std::string_view key, std::string_view value) override {
-    if (!open_) {
-      if (!files_.empty() && key <= last_key_) return InvalidArgument("a run's keys must ascend");
-      files_.push_back(Concat(stem_, files_.size(), ".sst"));
-      RETURN_IF_ERROR(ToStatus(writer_.Open(files_.back())));
-      open_ = true;
-    }
-    RETURN_IF_ERROR(ToStatus(writer_.Put(key, value)));
-    if (writer_.FileSize() < kRunFileBytes) return absl::OkStatus();
-    last_key_ = key;
-    return Finish();
+    return Append(key, [&] { return writer_.Put(key, value); });
+  }
+
+  absl::Status Remove(std::string_view key) override {
+    return Append(key, [&] { return writer_.Delete(key); });
   }
 
   absl::Status Finish() override {
@@ -216,6 +124,20 @@ class RocksRun : public Run {
   const std::vector<std::string>& files() const { return files_; }
 
  private:
+  template <typename Write>
+  absl::Status Append(std::string_view key, Write write) {
+    if (!open_) {
+      if (!files_.empty() && key <= last_key_) return InvalidArgument("a run's keys must ascend");
+      files_.push_back(Concat(stem_, files_.size(), ".sst"));
+      RETURN_IF_ERROR(ToStatus(writer_.Open(files_.back())));
+      open_ = true;
+    }
+    RETURN_IF_ERROR(ToStatus(write()));
+    if (writer_.FileSize() < kRunFileBytes) return absl::OkStatus();
+    last_key_ = key;
+    return Finish();
+  }
+
   rocksdb::SstFileWriter writer_;
   const std::string stem_;
   std::vector<std::string> files_;
@@ -225,13 +147,13 @@ class RocksRun : public Run {
 
 class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngine> {
  public:
-  explicit RocksEngine(const RocksOptions& options) : options_(Tuned(options)) {}
+  explicit RocksEngine(const RocksOptions& options) : options_(Tuned(options)) {
+    options_.listeners.push_back(recovery_);
+  }
 
   // With nothing left in the write-ahead log, the next open is quick.
   ~RocksEngine() override {
-    for (const auto& [name, space] : spaces_) {
-      db_->Flush(rocksdb::FlushOptions(), space.handle.get()).PermitUncheckedError();
-    }
+    if (db_ != nullptr) Flush().IgnoreError();
   }
 
   absl::Status Open(const Path& folder) {
@@ -256,6 +178,7 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
   absl::StatusOr<const Space*> OpenSpace(std::string_view name) override {
     const std::lock_guard lock(mutex_);
     if (const auto found = spaces_.find(name); found != spaces_.end()) return &found->second;
+    RETURN_IF_ERROR(recovery_->Resume(*db_));
     rocksdb::ColumnFamilyHandle* handle = nullptr;
     RETURN_IF_ERROR(ToStatus(db_->CreateColumnFamily(options_, std::string(name), &handle)));
     RocksSpace& space = spaces_[std::string(name)];
@@ -264,10 +187,10 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
   }
 
   std::unique_ptr<const Snapshot> NewSnapshot() override {
-    return std::make_unique<RocksSnapshot>(shared_from_this(), *db_);
+    return NewRocksSnapshot(shared_from_this(), *db_);
   }
 
-  std::unique_ptr<Batch> NewBatch() override { return std::make_unique<RocksBatch>(*db_); }
+  std::unique_ptr<Batch> NewBatch() override { return std::make_unique<RocksBatch>(*db_, *recovery_); }
 
   std::unique_ptr<Run> NewRun(const Path& scratch) override {
     return std::make_unique<RocksRun>(options_, scratch);
@@ -277,11 +200,11 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
     std::vector<rocksdb::IngestExternalFileArg> families;
     for (const auto [space, run] : runs) {
       for (const std::string& file : static_cast<RocksRun*>(run)->files()) {
-        auto family = std::ranges::find(families, Unwrap(*space),
+        auto family = std::ranges::find(families, FamilyOf(*space),
                                         &rocksdb::IngestExternalFileArg::column_family);
         if (family == families.end()) {
           family = families.emplace(family);
-          family->column_family = Unwrap(*space);
+          family->column_family = FamilyOf(*space);
           family->options.move_files = true;
           family->options.write_global_seqno = false;
         }
@@ -289,13 +212,63 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
       }
     }
     if (families.empty()) return absl::OkStatus();
+    RETURN_IF_ERROR(recovery_->Resume(*db_));
     // Ingested files bypass the log, and could otherwise outlive an earlier unsynced write.
     RETURN_IF_ERROR(ToStatus(db_->SyncWAL()));
     return ToStatus(db_->IngestExternalFiles(families));
   }
 
+  uint64_t Weigh(const Space& space, const KeyRange& range) override {
+    const rocksdb::Range bounds(range.first, range.limit);
+    uint64_t bytes = 0;
+    db_->GetApproximateSizes({.include_memtables = true}, FamilyOf(space), &bounds, 1, &bytes)
+        .PermitUncheckedError();
+    return bytes;
+  }
+
+  Usage usage() override {
+    using Properties = rocksdb::DB::Properties;
+    const auto sum = [&](const std::string& property) {
+      uint64_t value = 0;
+      db_->GetAggregatedIntProperty(property, &value);
+      return value;
+    };
+    uint64_t cached = 0;  // All spaces share one cache.
+    db_->GetIntProperty(Properties::kBlockCacheUsage, &cached);
+    return {.disk_bytes = sum(Properties::kTotalSstFilesSize),
+            .buffer_bytes = sum(Properties::kSizeAllMemTables) + cached,
+            .index_bytes = sum(Properties::kEstimateTableReadersMem)};
+  }
+
+  absl::Status Scrub(const Space& space, std::span<const KeyRange> ranges,
+                     Deadline deadline) override {
+    RETURN_IF_ERROR(Flush());
+    return ScrubFiles(*db_, space, ranges, deadline);
+  }
+
+  absl::Status Checkpoint(const Path& folder) override {
+    RETURN_IF_ERROR(recovery_->Resume(*db_));
+    rocksdb::Checkpoint* created = nullptr;
+    RETURN_IF_ERROR(ToStatus(rocksdb::Checkpoint::Create(db_.get(), &created)));
+    return ToStatus(std::unique_ptr<rocksdb::Checkpoint>(created)->CreateCheckpoint(folder));
+  }
+
+  absl::Status Verify() override { return ToStatus(db_->VerifyChecksum()); }
+
  private:
-  const rocksdb::Options options_;
+  // Moves every write into files, after which RocksDB removes the write-ahead log.
+  absl::Status Flush() {
+    RETURN_IF_ERROR(recovery_->Resume(*db_));
+    std::vector<rocksdb::ColumnFamilyHandle*> families;
+    {
+      const std::lock_guard lock(mutex_);
+      for (const auto& [name, space] : spaces_) families.push_back(space.handle.get());
+    }
+    return ToStatus(db_->Flush(rocksdb::FlushOptions(), families));
+  }
+
+  const std::shared_ptr<Recovery> recovery_ = std::make_shared<Recovery>();
+  rocksdb::Options options_;
   std::unique_ptr<rocksdb::DB> db_;
   std::mutex mutex_;
   // Guarded by mutex_. After db_, because handles must go first.
