@@ -10,6 +10,10 @@ find_package(RocksDB REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 
+# The shared RocksDB is position-independent and carries its own compression libraries.
+set(ROWLOOM_ROCKSDB
+  $<IF:$<TARGET_EXISTS:RocksDB::rocksdb-shared>,RocksDB::rocksdb-shared,RocksDB::rocksdb>)
+
 # Protobuf 22 and later need their own config file; Debian's 3.21 has none.
 find_package(Protobuf CONFIG QUIET)
 if(NOT Protobuf_FOUND)

@@ -2,119 +2,56 @@
 
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
-#include "rowloom/position.h"
-#include "rowloom/record.h"
-#include "rowloom/snapshot.h"
+#include "rowloom/rows.h"
 
 namespace rowloom {
 
-namespace store {
-struct Binding;
-}  // namespace store
-
-// What code that is generic over generated messages and Record needs to know of a row.
-namespace row_traits {
-
 template <typename Row>
-Row New([[maybe_unused]] const RecordType& type) {
-  if constexpr (std::is_same_v<Row, Record>) {
-    return Record(type);
-  } else {
-    return Row();
-  }
-}
-
-template <typename Row>
-auto& MessageOf(Row& row) {
-  if constexpr (std::is_same_v<std::remove_const_t<Row>, Record>) {
-    return row.message();
-  } else {
-    return row;
-  }
-}
-
-}  // namespace row_traits
-
-// What must be true of a cell for a write to happen. A write that is refused returns Aborted.
-struct WriteCondition {
-  enum class Kind { kAlways, kAbsent, kVersion, kEqual };
-
-  Kind kind = Kind::kAlways;
-  uint64_t version = 0;
-  const google::protobuf::Message* value = nullptr;
-};
-
-// The cell was never written, or is deleted.
-inline WriteCondition IfAbsent() { return {.kind = WriteCondition::Kind::kAbsent}; }
-
-// The cell has not changed since a Get returned this version.
-inline WriteCondition IfVersion(uint64_t version) {
-  return {.kind = WriteCondition::Kind::kVersion, .version = version};
-}
-
-// The cell holds this value, which must outlive the write.
-template <typename Row>
-WriteCondition IfEqual(const Row& value) {
-  return {.kind = WriteCondition::Kind::kEqual, .value = &row_traits::MessageOf(value)};
-}
-
-template <typename Row>
-struct Cell {
-  Row value;             // The column's fields, and the id field.
-  uint64_t version = 0;  // Grows with each change, and never repeats for a cell.
+struct Cell : CellVersions {
+  Row value;  // The column's fields, and the id field.
 };
 
 // The part of Column that does not depend on the row type.
-class ColumnHandle {
+class ColumnHandle : public WritesHandle {
  public:
   const std::string& name() const;
 
-  absl::StatusOr<Position> Delete(RowId id, const WriteCondition& condition = {}) const;
-
- protected:
-  const RecordType& type() const;
-  absl::StatusOr<Position> Write(RowId id, const google::protobuf::Message& value,
-                                 const WriteCondition& condition) const;
-  // Returns the cell's version.
-  absl::StatusOr<uint64_t> Read(RowId id, const ReadOptions& options,
-                                google::protobuf::Message& value) const;
-
  private:
   friend class TableHandle;
-  friend class store::Access;
 
-  explicit ColumnHandle(std::shared_ptr<const store::Binding> binding)
-      : binding_(std::move(binding)) {}
-
-  std::shared_ptr<const store::Binding> binding_;
+  using WritesHandle::WritesHandle;
 };
 
-// A cheap, thread-safe handle. Each write commits together with its change event, and returns a
-// position at which it is visible. A write that changes no value logs no event.
+// A cheap, thread-safe handle. Its rows are the column's cells; rowloom/rows.h has Put, Patch,
+// Delete and Scan.
 template <typename Row>
-class Column : public ColumnHandle {
+class Column : public Writable<Row, ColumnHandle> {
  public:
-  // Replaces the cell. InvalidArgument if `value` sets a field that the column does not hold, has
-  // text that is not UTF-8, or has an id field that is neither 0 nor `id`.
-  absl::StatusOr<Position> Put(RowId id, const Row& value,
-                               const WriteCondition& condition = {}) const {
-    return Write(id, row_traits::MessageOf(value), condition);
-  }
-
   // NotFound if the cell was never written, or is deleted.
   absl::StatusOr<Cell<Row>> Get(RowId id, const ReadOptions& options = {}) const {
-    Cell<Row> cell{.value = row_traits::New<Row>(type())};
-    const absl::StatusOr<uint64_t> version = Read(id, options, row_traits::MessageOf(cell.value));
-    if (!version.ok()) return version.status();
-    cell.version = *version;
-    return cell;
+    Row value = this->NewRow();
+    const auto versions = this->Read(id, options, row_traits::MessageOf(value));
+    if (!versions.ok()) return versions.status();
+    return Cell<Row>{*versions, std::move(value)};
+  }
+
+  // For each id its cell, or nullopt.
+  absl::StatusOr<std::vector<std::optional<Cell<Row>>>> MultiGet(
+      std::span<const RowId> ids, const ReadOptions& options = {}) const {
+    std::vector<std::optional<Cell<Row>>> cells(ids.size());
+    const auto place = [&](size_t i, const CellVersions& versions) -> auto& {
+      return row_traits::MessageOf(cells[i].emplace(Cell<Row>{versions, this->NewRow()}).value);
+    };
+    if (absl::Status read = this->Read(ids, options, place); !read.ok()) return read;
+    return cells;
   }
 
   // Reads the cell, or takes an empty one if it is absent, calls `edit(Row&)`, and writes the
@@ -123,15 +60,19 @@ class Column : public ColumnHandle {
   template <typename Edit>
   absl::StatusOr<Position> Update(RowId id, Edit edit) const {
     while (true) {
-      Row value = row_traits::New<Row>(type());
-      const absl::StatusOr<uint64_t> version = Read(id, {}, row_traits::MessageOf(value));
-      if (!version.ok() && !absl::IsNotFound(version.status())) return version.status();
+      Row value = this->NewRow();
+      WriteOptions unchanged = IfAbsent();
+      const auto place = [&](size_t /*index*/, const CellVersions& versions) -> auto& {
+        unchanged = IfVersion(versions.version);
+        return row_traits::MessageOf(value);
+      };
+      if (absl::Status read = this->Read({&id, 1}, {}, place); !read.ok()) return read;
       if constexpr (std::is_void_v<std::invoke_result_t<Edit&, Row&>>) {
         edit(value);
       } else if (absl::Status edited = edit(value); !edited.ok()) {
         return edited;
       }
-      absl::StatusOr<Position> at = Put(id, value, version.ok() ? IfVersion(*version) : IfAbsent());
+      absl::StatusOr<Position> at = this->Put(id, value, unchanged);
       if (!absl::IsAborted(at.status())) return at;
     }
   }
@@ -140,7 +81,7 @@ class Column : public ColumnHandle {
   template <typename>
   friend class Table;
 
-  explicit Column(ColumnHandle column) : ColumnHandle(std::move(column)) {}
+  explicit Column(ColumnHandle column) : Writable<Row, ColumnHandle>(std::move(column)) {}
 };
 
 }  // namespace rowloom

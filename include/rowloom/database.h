@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,8 +30,11 @@ enum class Durability {
 struct DatabaseOptions {
   bool create_if_missing = true;
   Durability durability = Durability::kSynced;
-  // For the read cache. Write buffers take up to half as much again, and a load as much again.
-  size_t cache_bytes = size_t{256} << 20;
+  // For the store's caches, write buffers and file indexes, and for one load at a time. Memory is
+  // taken as it is needed.
+  size_t memory_bytes = size_t{512} << 20;
+  // Runs Maintain, of rowloom/maintenance.h, on a thread of the database's own.
+  bool background_maintenance = true;
   // The system's clock if empty.
   Clock clock;
 };
@@ -38,6 +42,9 @@ struct DatabaseOptions {
 struct ColumnOptions {
   std::string name;
   std::vector<std::string> fields;
+  // A cell is deleted once nothing has written it for this long; never, if it is infinite. If
+  // empty, the column keeps the setting that it has, and a new one never expires.
+  std::optional<absl::Duration> expire_after;
 };
 
 struct TableOptions {
@@ -47,6 +54,8 @@ struct TableOptions {
   // The int64 field that reads fill with the row's id. If empty, the field "id", where
   // the type has such a one.
   std::string id_field;
+  // If empty, the table keeps the one that it has, and a new one gets the default.
+  std::optional<Retention> retention;
 };
 
 // A cheap, thread-safe handle. The database stays open until its last handle, table, column, view,
@@ -61,6 +70,10 @@ class Database {
 
   // Opens a table of the generated message type Row, creating or extending it as needed.
   // FailedPrecondition if Row would misread what the table holds.
+  //
+  // If an import inferred the table's type, Row adopts it: one commit rewrites the cells into Row's
+  // fields of the same names, and into the given columns. Earlier handles, followers and packages
+  // of the table are refused from then on. A value that does not fit changes nothing.
   template <typename Row>
   absl::StatusOr<Table<Row>> OpenTable(std::string_view name,
                                        const TableOptions& options = {}) const {

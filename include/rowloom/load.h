@@ -21,10 +21,13 @@ enum class LoadMode {
 // In every mode, a cell that is written or deleted while the load runs keeps that value.
 struct LoadOptions {
   LoadMode mode = LoadMode::kUpsert;
-  // Also spares the cells that were written or deleted at or after this time.
+  // Also spares the cells that were written or deleted at or after this time. Once tombstones were
+  // purged, kBackfill needs it.
   std::optional<absl::Time> as_of;
   // Lets kReplace delete over a fifth of the cells, or drop every value of a field.
   bool force = false;
+  // Logs no changes, so followers show the old values until they rebuild.
+  bool silent = false;
   ProgressCallback progress;
 };
 
@@ -35,6 +38,7 @@ struct LoadReport {
   uint64_t deleted = 0;
   uint64_t spared = 0;      // Left alone because of kBackfill, as_of or a concurrent write.
   uint64_t duplicates = 0;  // Records that lost to a later one with the same id.
+  uint64_t erased = 0;      // Records of erased rows, which were passed over.
   Position position;        // The whole load is visible here.
 };
 

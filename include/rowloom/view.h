@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "rowloom/feed.h"
 #include "rowloom/table.h"
@@ -30,13 +29,11 @@ struct ViewOptions {
 };
 
 // The part of View that does not depend on the row type.
-class ViewHandle {
+class ViewHandle : public RowsHandle {
  public:
   static absl::StatusOr<ViewHandle> Open(const TableHandle& table, const ViewOptions& options = {});
 
   const TableHandle& table() const;
-  // The type that the table stored when the view was opened.
-  const RecordType& type() const;
   std::shared_ptr<const Feed> feed() const;
 
   // One row as a line of JSON, without the line end. NotFound if it is not in the view.
@@ -44,41 +41,21 @@ class ViewHandle {
   // Writes the rows as JSON Lines, in key order and all as of one position. Returns their number.
   absl::StatusOr<uint64_t> Export(std::ostream& out, const ScanOptions& options = {}) const;
 
- protected:
-  absl::Status Read(RowId id, const ReadOptions& options, google::protobuf::Message& row) const;
-  absl::Status ReadEach(const ScanOptions& options, google::protobuf::Message& row,
-                        absl::FunctionRef<bool(RowId)> visit) const;
-
  private:
-  explicit ViewHandle(std::shared_ptr<const view::TableFeed> feed) : feed_(std::move(feed)) {}
+  explicit ViewHandle(std::shared_ptr<const view::TableFeed> feed);
 
   std::shared_ptr<const view::TableFeed> feed_;
 };
 
 // A cheap, thread-safe handle. It keeps the columns and fields that it was opened with.
+// rowloom/rows.h has Get, MultiGet and Scan.
 template <typename Row>
-class View : public ViewHandle {
- public:
-  // NotFound if the row is not in the view.
-  absl::StatusOr<Row> Get(RowId id, const ReadOptions& options = {}) const {
-    Row row = row_traits::New<Row>(type());
-    if (absl::Status read = Read(id, options, row_traits::MessageOf(row)); !read.ok()) return read;
-    return row;
-  }
-
-  // As Table::Scan.
-  template <typename Visit>
-  absl::Status Scan(Visit visit, const ScanOptions& options = {}) const {
-    Row row = row_traits::New<Row>(type());
-    return ReadEach(options, row_traits::MessageOf(row),
-                    [&](RowId id) { return row_traits::Continue(visit, id, row); });
-  }
-
+class View : public Readable<Row, ViewHandle> {
  private:
   template <typename R>
   friend absl::StatusOr<View<R>> OpenView(const Table<R>& table, const ViewOptions& options);
 
-  explicit View(ViewHandle view) : ViewHandle(std::move(view)) {}
+  explicit View(ViewHandle view) : Readable<Row, ViewHandle>(std::move(view)) {}
 };
 
 template <typename Row>

@@ -1,7 +1,4 @@
-# The shared RocksDB is position-independent and carries its own compression libraries.
-set(rocksdb $<IF:$<TARGET_EXISTS:RocksDB::rocksdb-shared>,RocksDB::rocksdb-shared,RocksDB::rocksdb>)
-
 rowloom_add_library(kv FLOOR 1
   SOURCES memory_engine.cc rocks/engine.cc rocks/recovery.cc rocks/scrub.cc rocks/snapshot.cc
   PUBLIC rowloom::base absl::function_ref
-  PRIVATE ${rocksdb})
+  PRIVATE ${ROWLOOM_ROCKSDB})

@@ -7,11 +7,13 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "rowloom/database.h"
 #include "store/cell/row_reader.h"
 #include "store/store.h"
+#include "store/write/cell_write.h"
 
 namespace rowloom::store {
 
@@ -21,25 +23,35 @@ struct Binding {
     return declared_type.has_value() ? *declared_type : reader.schema().type;
   }
   // The table's schema now, which may have grown since `reader` was made.
-  std::shared_ptr<const Schema> CurrentSchema() const;
+  absl::StatusOr<std::shared_ptr<const Schema>> CurrentSchema() const;
+  // The snapshot's state, or else the latest. InvalidArgument for another database's snapshot.
+  absl::StatusOr<std::shared_ptr<const State>> StateOf(
+      const std::optional<Snapshot>& snapshot) const;
 
-  // Fills payloads[i] for each of the reader's columns.
-  absl::Status Encode(RowId id, const google::protobuf::Message& row,
-                      std::span<std::string> payloads) const;
-  // Returns the version of the row's first cell, or NotFound.
-  absl::StatusOr<uint64_t> Read(RowId id, const ReadOptions& options,
-                                google::protobuf::Message& row) const;
+  absl::Status NoSuchRow(RowId id) const;
+
+  // Appends a delete if `row` is null, a put if `mask` is, and otherwise a patch. They point into
+  // this binding.
+  absl::Status Prepare(RowId id, const google::protobuf::Message* row,
+                       const std::vector<std::string>* mask, const WriteOptions& options,
+                       CellWrites& writes) const;
 
   std::shared_ptr<Store> store;
   RowReader reader;
   std::optional<RecordType> declared_type;  // Nullopt when the stored type is used.
+  bool whole_rows = false;                  // It is a table's, not a column's or a view's.
 };
 
 class Access {
  public:
   static const std::shared_ptr<Store>& StoreOf(const Database& database) { return database.store_; }
-  static const Binding& BindingOf(const TableHandle& table) { return *table.binding_; }
-  static const Binding& BindingOf(const ColumnHandle& column) { return *column.binding_; }
+  static const Store& StoreOf(const Snapshot& snapshot) { return *snapshot.store_; }
+  static const std::shared_ptr<const State>& StateOf(const Snapshot& snapshot) {
+    return snapshot.state_;
+  }
+  static const std::shared_ptr<const Binding>& BindingOf(const RowsHandle& rows) {
+    return rows.binding_;
+  }
 
   static Database MakeDatabase(std::shared_ptr<Store> store) { return Database(std::move(store)); }
   static Snapshot MakeSnapshot(const std::shared_ptr<Store>& store) {
@@ -48,12 +60,6 @@ class Access {
   static TableHandle MakeTable(std::shared_ptr<Store> store,
                                const std::shared_ptr<const Schema>& schema,
                                std::optional<RecordType> declared_type);
-
-  // The snapshot's state, or else the latest. InvalidArgument for another database's snapshot.
-  static absl::StatusOr<std::shared_ptr<const State>> StateOf(
-      const Store& store, const std::optional<Snapshot>& snapshot);
 };
-
-absl::Status NoSuchRow(const RowReader& reader, RowId id);
 
 }  // namespace rowloom::store

@@ -10,7 +10,6 @@
 #include "base/external_sorter.h"
 #include "base/status.h"
 #include "store/access.h"
-#include "store/layout.h"
 #include "store/schema/evolve.h"
 #include "store/write/load_merge.h"
 #include "store/write/writer.h"
@@ -44,26 +43,43 @@ bool UnpackRecord(std::string_view& record, std::vector<int>& cleared) {
 
 class BulkLoad::Impl {
  public:
-  Impl(std::shared_ptr<Store> store, std::unique_ptr<LoadWatch> watch, LoadOptions options,
+  Impl(std::shared_ptr<Store> store, std::unique_ptr<Watch> watch, LoadOptions options,
        TempFolder scratch)
       : store_(std::move(store)),
         options_(std::move(options)),
         scratch_(std::move(scratch)),
-        sorter_(scratch_.path(), store_->options().cache_bytes),
+        sorter_(scratch_.path(), store_->budget().load),
         watch_(std::move(watch)),
-        start_(std::move(watch_->start)),
-        table_(start_->FindTable(watch_->table)),
+        start_(watch_->TakeStart()),
+        table_(start_->FindTable(table_name_)),
         // A cell that the load writes was last written at the snapshot or before, and will next be
         // written after the load's own commit. So this version is unique to it.
         stamp_{.version = start_->position.sequence + 1, .write_time = store_->Now()} {
     if (table_ == nullptr) return;
     existing_ = {.type = table_->type, .id_field = table_->id_field};
-    if (const absl::StatusOr<int> column = table_->FindColumn(watch_->column); column.ok()) {
+    if (const absl::StatusOr<int> column = table_->FindColumn(column_); column.ok()) {
       existing_->column_fields = table_->columns[*column].fields;
+      expires_ = table_->columns[*column].expire_after != 0;
     }
   }
 
-  ~Impl() { store_->writer().EndWatch(*watch_); }
+  // What can be refused before any input is read.
+  absl::Status Check() const {
+    if (table_ == nullptr) return absl::OkStatus();
+    const absl::Status column = table_->FindColumn(column_).status();
+    if (!absl::IsNotFound(column)) RETURN_IF_ERROR(column);
+    if (!table_->purged_before.has_value()) return absl::OkStatus();
+
+    const absl::Time horizon = absl::FromUnixMicros(*table_->purged_before);
+    if (options_.as_of.has_value() ? *options_.as_of >= horizon
+                                   : options_.mode != LoadMode::kBackfill) {
+      return absl::OkStatus();
+    }
+    return FailedPrecondition("table ", Quoted(table_->name), " has forgotten its deletes before ",
+                              absl::FormatTime(horizon, absl::UTCTimeZone()),
+                              ", so older input could bring rows back; state the input's age as a "
+                              "time to load it as of, no earlier than that");
+  }
 
   const std::optional<LoadSchema>& existing() const { return existing_; }
   const Path& scratch_folder() const { return scratch_.path(); }
@@ -72,19 +88,23 @@ class BulkLoad::Impl {
     if (payload.size() > kMaxPayloadSize) {
       return InvalidArgument("row ", id, " is over the limit of ", kMaxPayloadSize, " bytes");
     }
+    if (table_ != nullptr && table_->IsErased(id)) {
+      ++report_.erased;
+      return absl::OkStatus();
+    }
     PackRecord(payload, cleared, record_);
     return sorter_.Add(KeyOrder(id), record_);
   }
 
   absl::StatusOr<LoadReport> Commit(const LoadSchema& schema) {
     const SchemaRequest request{
-        watch_->table, schema.type, schema.id_field, {{watch_->column, schema.column_fields}}};
+        table_name_, schema.type, schema.id_field, {{column_, schema.column_fields}}};
     RETURN_IF_ERROR(Evolve(table_.get(), request).status());  // Fails before the long part.
 
     std::optional<CellCursor> old_cells;
     if (table_ != nullptr) old_cells.emplace(*start_->snapshot, *table_->home->space);
     const std::unique_ptr<kv::Run> run = store_->engine().NewRun(scratch_.path());
-    LoadMerge merge(std::move(old_cells), watch_->column, options_, stamp_, *run);
+    LoadMerge merge(std::move(old_cells), column_, options_, stamp_, expires_, *run);
     RETURN_IF_ERROR(MergeLastOfEachId(merge));
     RETURN_IF_ERROR(merge.Finish(schema.type));
     report_.unchanged = merge.unchanged();
@@ -122,39 +142,45 @@ class BulkLoad::Impl {
 
   absl::Status Ingest(const SchemaRequest& request, const LoadMerge& merge, kv::Run& run) {
     Gate gate = store_->writer().CloseGate();
-    std::shared_ptr<const Schema> table = gate.state()->FindTable(watch_->table);
+    std::shared_ptr<const Schema> table = gate.state().FindTable(table_name_);
     ASSIGN_OR_RETURN(std::optional<Schema> evolved, Evolve(table.get(), request));
     if (evolved.has_value()) {
       ASSIGN_OR_RETURN(table, gate.StageSchema(*std::move(evolved)));
     }
-    ASSIGN_OR_RETURN(const int column, table->FindColumn(watch_->column));
+    ASSIGN_OR_RETURN(const int column, table->FindColumn(column_));
 
-    const std::vector<RowId> touched = std::move(watch_->touched).Take();
+    const std::vector<RowId> touched = watch_->TakeTouched();
     const std::unique_ptr<kv::Run> survivors = store_->engine().NewRun(scratch_.path());
-    EventWriter event;
+    EventWriter event(store_->Now());
     for (size_t i = 0; i < merge.ids().size(); ++i) {
       const RowId id = merge.ids()[i];
       if (std::ranges::binary_search(touched, id)) {
         ++report_.spared;
-        RETURN_IF_ERROR(CopyLiveCell(*gate.state(), *table, id, *survivors));
+        RETURN_IF_ERROR(CopyLiveCell(gate.state(), *table, id, *survivors));
         continue;
       }
-      event.Add(id, {&column, 1});
       const Outcome outcome = merge.outcomes()[i];
+      if (outcome == Outcome::kUnchanged) {
+        ++report_.unchanged;
+        continue;
+      }
+      options_.silent ? event.AddSilentChange() : event.Add(id, {&column, 1});
       ++(outcome == Outcome::kAdded     ? report_.added
          : outcome == Outcome::kChanged ? report_.changed
                                         : report_.deleted);
     }
     RETURN_IF_ERROR(survivors->Finish());
 
-    gate.StageEvent(*table, event);
+    if (!event.empty()) {
+      gate.Advance();
+      gate.StageEvent(*table, event);
+    }
     report_.position = gate.position();
-    const kv::Space* space = table->home->space;
-    return gate.CommitRuns({{space, &run}, {space, survivors.get()}}, scratch_.path());
+    return gate.CommitRuns(*table, {&run, survivors.get()}, scratch_.path());
   }
 
   absl::Status CopyLiveCell(const State& state, const Schema& table, RowId id, kv::Run& run) const {
-    const std::string key = CellKey(id, watch_->column);
+    const std::string key = CellKey(id, column_);
     const std::string_view keys[] = {key};
     std::string value;
     RETURN_IF_ERROR(
@@ -171,11 +197,14 @@ class BulkLoad::Impl {
   const LoadOptions options_;
   const TempFolder scratch_;
   ExternalSorter sorter_;
-  const std::unique_ptr<LoadWatch> watch_;
+  const std::unique_ptr<Watch> watch_;
+  const std::string& table_name_ = watch_->scope().table;
+  const std::string& column_ = watch_->scope().column;
   const std::shared_ptr<const State> start_;
   const std::shared_ptr<const Schema> table_;  // As of start_; null for a new table.
   const Stamp stamp_;
   std::optional<LoadSchema> existing_;
+  bool expires_ = false;
   std::string record_;
   LoadReport report_;
 };
@@ -185,17 +214,16 @@ absl::StatusOr<BulkLoad> BulkLoad::Begin(const Database& database, std::string_v
                                          SchemaUse schema_use) {
   RETURN_IF_ERROR(CheckName("table", table));
   RETURN_IF_ERROR(CheckName("column", column));
-  const Path scratch_home = database.folder() / kScratchFolder;
-  RETURN_IF_ERROR(CreateFolders(scratch_home));
-  ASSIGN_OR_RETURN(TempFolder scratch, TempFolder::Create(scratch_home, "load-"));
   const std::shared_ptr<Store>& store = Access::StoreOf(database);
-  auto watch =
-      std::make_unique<LoadWatch>(LoadWatch{.table = std::string(table),
-                                            .column = std::string(column),
-                                            .extends_schema = schema_use == SchemaUse::kExtends});
-  RETURN_IF_ERROR(store->writer().StartWatch(*watch));
-  return BulkLoad(
-      std::make_unique<Impl>(store, std::move(watch), std::move(options), std::move(scratch)));
+  ASSIGN_OR_RETURN(TempFolder scratch, store->NewScratchFolder());
+  ASSIGN_OR_RETURN(std::unique_ptr<Watch> watch,
+                   Watch::Start(*store, {.table = std::string(table),
+                                         .column = std::string(column),
+                                         .extends_schema = schema_use == SchemaUse::kExtends}));
+  auto impl =
+      std::make_unique<Impl>(store, std::move(watch), std::move(options), std::move(scratch));
+  RETURN_IF_ERROR(impl->Check());
+  return BulkLoad(std::move(impl));
 }
 
 BulkLoad::BulkLoad(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}

@@ -13,6 +13,7 @@
 #include "base/status.h"
 #include "store/layout.h"
 #include "store/log/change_log.h"
+#include "store/upkeep/upkeep.h"
 #include "store/write/writer.h"
 
 namespace rowloom::store {
@@ -62,20 +63,30 @@ absl::Status ReadMeta(const kv::Snapshot& snapshot, const kv::Space& meta, Histo
   return cursor->status();
 }
 
-}  // namespace
-
-std::shared_ptr<const Schema> State::FindTable(std::string_view name) const {
-  const auto found = catalog->find(name);
-  return found == catalog->end() ? nullptr : found->second;
+absl::Status ReadErased(const kv::Snapshot& snapshot, const kv::Space& meta, Schema& table) {
+  const kv::KeyRange range = TableRange(MetaKey::kErased, table.name);
+  std::vector<RowId> ids;
+  const std::unique_ptr<kv::Cursor> cursor = snapshot.Scan(meta, range);
+  for (; cursor->valid(); cursor->Next()) {
+    const std::string_view id = cursor->key().substr(range.first.size());
+    if (id.size() != sizeof(RowId)) return DataLoss("the list of erased rows is malformed");
+    ids.push_back(static_cast<RowId>(LoadBigEndian64(id.data())));
+  }
+  std::ranges::sort(ids);
+  table.erased = std::make_shared<std::vector<RowId>>(std::move(ids));
+  return cursor->status();
 }
 
+}  // namespace
+
 Store::Store(Path folder, DatabaseOptions options)
-    : folder_(std::move(folder)), options_(std::move(options)) {}
+    : folder_(std::move(folder)), options_(std::move(options)), cache_(budget().rows) {}
 
 Store::~Store() = default;
 
 absl::StatusOr<std::shared_ptr<Store>> Store::Open(const Path& folder,
-                                                   const DatabaseOptions& options) {
+                                                   const DatabaseOptions& options,
+                                                   rocksdb::Env* env) {
   if (folder.empty()) return InvalidArgument("the database's folder has no name");
   RETURN_IF_ERROR(PrepareFolder(folder, options.create_if_missing));
   std::error_code error;  // The host may change its working folder while the database is open.
@@ -86,10 +97,12 @@ absl::StatusOr<std::shared_ptr<Store>> Store::Open(const Path& folder,
   const bool is_new = !Exists(folder / kFormatFile);
   if (!is_new) RETURN_IF_ERROR(CheckedFile::Open(folder / kFormatFile, kDatabaseFormat).status());
   RETURN_IF_ERROR(RemoveAll(folder / kScratchFolder));
-  ASSIGN_OR_RETURN(
-      std::shared_ptr<kv::Engine> engine,
-      kv::OpenRocksEngine(store->folder_ / kEngineFolder,
-                          {.create_if_missing = is_new, .cache_bytes = options.cache_bytes}));
+  ASSIGN_OR_RETURN(std::shared_ptr<kv::Engine> engine,
+                   kv::OpenRocksEngine(store->folder_ / kEngineFolder,
+                                       {.create_if_missing = is_new,
+                                        .cache_bytes = store->budget().blocks,
+                                        .write_buffer_bytes = store->budget().write_buffers,
+                                        .env = env}));
   RETURN_IF_ERROR(Annotate(store->Start(std::move(engine)), folder.string()));
   if (is_new) RETURN_IF_ERROR(WriteCheckedFile(folder / kFormatFile, kDatabaseFormat, ""));
   return store;
@@ -124,14 +137,30 @@ absl::Status Store::Start(std::shared_ptr<kv::Engine> engine) {
   for (Schema& schema : schemas) {
     TableHome& home = *schema.home;
     ASSIGN_OR_RETURN(home.space, engine_->OpenSpace(TableSpace(home.number)));
-    ASSIGN_OR_RETURN(home.last_change, LastSequence(*snapshot, *log_, home.number));
+    RETURN_IF_ERROR(ReadErased(*snapshot, *meta_, schema));
+    ASSIGN_OR_RETURN(const uint64_t last_logged, LastSequence(*snapshot, *log_, home.number));
+    home.last_change = std::max(last_logged, schema.log_floor);
     head = std::max(head, home.last_change.load());
     auto shared = std::make_shared<const Schema>(std::move(schema));
     catalog->emplace(shared->name, shared);
   }
   writer_ = std::make_unique<Writer>(*this, head);
-  Publish(std::make_shared<State>(State{std::move(snapshot), history->At(head), catalog, history}));
+  Publish(std::make_shared<State>(
+      State{std::move(snapshot), history->At(head), /*tick=*/0, catalog, history, &cache_}));
+  upkeep_ = std::make_unique<Upkeep>(*this);
   return absl::OkStatus();
+}
+
+absl::StatusOr<TempFolder> Store::NewScratchFolder() const {
+  RETURN_IF_ERROR(CreateFolders(folder_ / kScratchFolder));
+  return TempFolder::Create(folder_ / kScratchFolder, "");
+}
+
+absl::StatusOr<TempFolder> Store::Freeze() const {
+  ASSIGN_OR_RETURN(TempFolder frozen, NewScratchFolder());
+  RETURN_IF_ERROR(engine_->Checkpoint(frozen.path() / kEngineFolder));
+  RETURN_IF_ERROR(WriteCheckedFile(frozen.path() / kFormatFile, kDatabaseFormat, ""));
+  return frozen;
 }
 
 int64_t Store::Now() const {

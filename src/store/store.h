@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <memory>
@@ -15,31 +16,31 @@
 #include "base/files.h"
 #include "kv/engine.h"
 #include "rowloom/database.h"
-#include "store/log/history.h"
-#include "store/schema/schema.h"
+#include "store/budget.h"
+#include "store/cell/row_cache.h"
+#include "store/state.h"
 
 namespace rowloom::store {
 
+class Upkeep;
 class Writer;
 
-// The whole database after one commit. The committer makes it, so a snapshot's position is exact
-// and no reader can step over an event that commits later.
-struct State {
-  // Null if there is no such table.
-  std::shared_ptr<const Schema> FindTable(std::string_view name) const;
-  absl::Status Check(Position other) const { return history->Check(other, position.sequence); }
-
-  std::unique_ptr<const kv::Snapshot> snapshot;
-  Position position;
-  std::shared_ptr<const Catalog> catalog;
-  std::shared_ptr<const History> history;
+// The part of Activity that the store counts itself.
+struct Counters {
+  std::atomic<uint64_t> commits = 0;
+  std::atomic<uint64_t> syncs = 0;
+  std::atomic<uint64_t> failed_commits = 0;
+  std::atomic<uint64_t> refused_writes = 0;
+  std::atomic<uint64_t> expired_cells = 0;
 };
 
 // Thread-safe.
 class Store {
  public:
+  // Tests pass an `env` whose disk fails.
   static absl::StatusOr<std::shared_ptr<Store>> Open(const Path& folder,
-                                                     const DatabaseOptions& options);
+                                                     const DatabaseOptions& options,
+                                                     rocksdb::Env* env = nullptr);
   static absl::StatusOr<std::shared_ptr<Store>> InMemory(const DatabaseOptions& options);
 
   Store(Path folder, DatabaseOptions options);
@@ -51,6 +52,15 @@ class Store {
   const kv::Space& meta() const { return *meta_; }
   const kv::Space& log() const { return *log_; }
   Writer& writer() const { return *writer_; }
+  Upkeep& upkeep() const { return *upkeep_; }
+  RowCache& cache() { return cache_; }
+  Counters& counters() { return counters_; }
+  Budget budget() const { return Budget(options_.memory_bytes); }
+
+  // A new folder on the database's disk, which the next open removes if a crash leaves it.
+  absl::StatusOr<TempFolder> NewScratchFolder() const;
+  // Such a folder that opens as the database was at one moment, without its followers' files.
+  absl::StatusOr<TempFolder> Freeze() const;
 
   // Microseconds since 1970.
   int64_t Now() const;
@@ -74,11 +84,15 @@ class Store {
   std::shared_ptr<kv::Engine> engine_;
   const kv::Space* meta_ = nullptr;
   const kv::Space* log_ = nullptr;
+  RowCache cache_;
+  Counters counters_;
   std::unique_ptr<Writer> writer_;
 
   mutable std::mutex mutex_;
   mutable std::condition_variable_any published_;
   std::shared_ptr<const State> state_;  // Guarded by mutex_.
+
+  std::unique_ptr<Upkeep> upkeep_;  // Last, so that its thread stops before the rest goes.
 };
 
 }  // namespace rowloom::store

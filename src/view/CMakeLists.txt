@@ -1,5 +1,5 @@
 rowloom_add_library(view FLOOR 3
   HEADERS view.h
-  SOURCES documents.cc export.cc table_feed.cc view.cc
+  SOURCES export.cc table_feed.cc view.cc
   PUBLIC rowloom::store
   PRIVATE rowloom::format rowloom::rule)

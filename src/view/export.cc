@@ -25,10 +25,9 @@ format::JsonWriter NewJsonWriter(const view::TableFeed& feed) {
 }  // namespace
 
 absl::StatusOr<std::string> ViewHandle::GetJson(RowId id, const ReadOptions& options) const {
+  ASSIGN_OR_RETURN(absl::Cord wire, GetBytes(id, options));
   std::string json;
-  RETURN_IF_ERROR(feed_->Get(id, options, [&](const Document& document) {
-    return NewJsonWriter(*feed_).Append(id, document.wire, json);
-  }));
+  RETURN_IF_ERROR(NewJsonWriter(*feed_).Append(id, ToStd(wire.Flatten()), json));
   return json;
 }
 
@@ -41,13 +40,16 @@ absl::StatusOr<uint64_t> ViewHandle::Export(std::ostream& out, const ScanOptions
     lines.clear();
     return out.good() ? absl::OkStatus() : Unavailable("cannot write the export");
   };
-  RETURN_IF_ERROR(feed_->Scan(options, [&](const Document& document) -> absl::StatusOr<bool> {
-    RETURN_IF_ERROR(writer.Append(document.id, document.wire, lines));
+  absl::Status status;
+  const auto add_line = [&](RowId id, std::string_view wire) {
+    status = writer.Append(id, wire, lines);
     lines.push_back('\n');
     ++rows;
-    if (lines.size() >= kWriteSize) RETURN_IF_ERROR(write());
-    return true;
-  }));
+    if (status.ok() && lines.size() >= kWriteSize) status = write();
+    return status.ok();
+  };
+  RETURN_IF_ERROR(ScanBytes(add_line, options));
+  RETURN_IF_ERROR(status);
   RETURN_IF_ERROR(write());
   return rows;
 }

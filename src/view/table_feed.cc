@@ -1,12 +1,12 @@
 #include "view/table_feed.h"
 
 #include <algorithm>
-#include <limits>
+#include <optional>
 #include <utility>
 
 #include "base/status.h"
-#include "store/access.h"
-#include "store/log/change_log.h"
+#include "rule/row_filter.h"
+#include "store/log/consumers.h"
 #include "store/log/id_collector.h"
 
 namespace rowloom::view {
@@ -38,64 +38,88 @@ absl::StatusOr<std::vector<int>> ResolveColumns(const store::Schema& schema,
   return columns;
 }
 
-class DocumentsReader : public FeedReader {
+// The rows of one state. Negative ids are last in key order and first in a feed's, so there are two
+// walks.
+class StateReader : public FeedReader {
  public:
-  DocumentsReader(std::shared_ptr<const Feed> feed, Documents documents)
-      : feed_(std::move(feed)), documents_(std::move(documents)) {}
+  StateReader(std::shared_ptr<const TableFeed> feed, std::shared_ptr<const store::State> state)
+      : feed_(std::move(feed)), state_(std::move(state)) {}
 
-  Position position() const override { return documents_.state().position; }
+  Position position() const override { return state_->position; }
 
  protected:
-  const std::shared_ptr<const Feed> feed_;
-  Documents documents_;
+  store::RowReader::Scanner& Walk(bool negative) {
+    if (!walk_.has_value() || negative != in_negative_ids_) {
+      in_negative_ids_ = negative;
+      walk_.emplace(feed_->rows(), *state_, negative ? INT64_MIN : 0, negative ? -1 : INT64_MAX);
+    }
+    return *walk_;
+  }
+
+  const std::shared_ptr<const TableFeed> feed_;
+  const std::shared_ptr<const store::State> state_;
+  bool in_negative_ids_ = true;
+
+ private:
+  std::optional<store::RowReader::Scanner> walk_;
 };
 
-// Negative ids are last in key order and first in a feed's, so there are two walks.
-class SnapshotReader : public DocumentsReader {
+class SnapshotReader : public StateReader {
  public:
-  SnapshotReader(std::shared_ptr<const Feed> feed, Documents documents)
-      : DocumentsReader(std::move(feed), std::move(documents)) {
-    documents_.StartScan(std::numeric_limits<RowId>::min(), -1);
-  }
+  using StateReader::StateReader;
 
   absl::StatusOr<DocumentBatch> Next() override {
     DocumentBatch batch;
     while (!IsFull(batch)) {
-      ASSIGN_OR_RETURN(const std::optional<Document> document, documents_.Next());
-      if (document.has_value()) {
-        batch.Add(*document);
-      } else if (std::exchange(in_negative_ids_, false)) {
-        documents_.StartScan(0, std::numeric_limits<RowId>::max());
+      store::RowReader::Scanner& rows = Walk(in_negative_ids_);
+      ASSIGN_OR_RETURN(const bool found, rows.Next());
+      if (found) {
+        batch.Add({rows.id(), rows.wire()});
+      } else if (in_negative_ids_) {
+        Walk(/*negative=*/false);
       } else {
         break;
       }
     }
     return batch;
   }
-
- private:
-  bool in_negative_ids_ = true;
 };
 
-class ChangesReader : public DocumentsReader {
+class ChangesReader : public StateReader {
  public:
-  ChangesReader(std::shared_ptr<const Feed> feed, Documents documents, std::vector<RowId> ids)
-      : DocumentsReader(std::move(feed), std::move(documents)), ids_(std::move(ids)) {}
+  ChangesReader(std::shared_ptr<const TableFeed> feed, std::shared_ptr<const store::State> state,
+                std::vector<RowId> ids)
+      : StateReader(std::move(feed), std::move(state)), ids_(std::move(ids)) {}
 
   absl::StatusOr<DocumentBatch> Next() override {
     DocumentBatch batch;
     for (; next_ < ids_.size() && !IsFull(batch); ++next_) {
-      ASSIGN_OR_RETURN(const std::optional<Document> document, documents_.Get(ids_[next_]));
-      if (document.has_value()) {
-        batch.Add(*document);
-      } else {
-        batch.AddDeletion(ids_[next_]);
-      }
+      ASSIGN_OR_RETURN(const bool found, Add(ids_[next_], batch));
+      if (!found) batch.AddDeletion(ids_[next_]);
     }
     return batch;
   }
 
  private:
+  // A few rows were just written, and are in the row cache. Many came by a load, and would only
+  // push other rows out of it.
+  static constexpr size_t kMostRowsLookedUp = 16384;
+
+  absl::StatusOr<bool> Add(RowId id, DocumentBatch& batch) {
+    const size_t before = batch.size();
+    if (ids_.size() <= kMostRowsLookedUp) {
+      RETURN_IF_ERROR(feed_->rows().Read(*state_, {&id, 1}, [&](size_t, const auto&, auto& wire) {
+        batch.Add({id, wire});
+        return absl::OkStatus();
+      }));
+    } else {
+      store::RowReader::Scanner& rows = Walk(id < 0);
+      ASSIGN_OR_RETURN(const bool found, rows.Find(id));
+      if (found) batch.Add({id, rows.wire()});
+    }
+    return batch.size() > before;
+  }
+
   const std::vector<RowId> ids_;
   size_t next_ = 0;
 };
@@ -104,78 +128,57 @@ class ChangesReader : public DocumentsReader {
 
 absl::StatusOr<std::shared_ptr<const TableFeed>> TableFeed::Open(const TableHandle& table,
                                                                  const ViewOptions& options) {
-  const std::shared_ptr<const store::Schema> schema =
-      store::Access::BindingOf(table).CurrentSchema();
+  ASSIGN_OR_RETURN(const auto schema, store::Access::BindingOf(table)->CurrentSchema());
   ASSIGN_OR_RETURN(std::vector<int> columns, ResolveColumns(*schema, options.columns));
-  auto feed = std::make_shared<TableFeed>(
-      table, store::RowReader(schema, std::move(columns), store::RowReader::Defaults::kSpelledOut));
-  if (!options.filter.empty()) {
-    ASSIGN_OR_RETURN(feed->filter_, rule::RowFilter::Compile(options.filter, feed->fields()));
-    feed->source_.filter = options.filter;
-  }
-  return feed;
-}
 
-TableFeed::TableFeed(TableHandle table, store::RowReader rows)
-    : table_(std::move(table)),
-      store_(*store::Access::BindingOf(table_).store),
-      rows_(std::move(rows)) {
-  const store::Schema& schema = rows_.schema();
-  source_ = {.table_identity = schema.home->identity, .table = schema.name};
-  for (const int column : rows_.columns()) source_.columns.push_back(schema.columns[column].name);
-  for (const Field& field : schema.type.fields()) {
-    const auto holds = [&](int column) { return schema.columns[column].Holds(field.number); };
-    if (field.number == schema.id_field || std::ranges::any_of(rows_.columns(), holds)) {
-      fields_.push_back(&field);
+  FeedSource source{schema->home->identity, schema->name, {}, options.filter};
+  for (const int column : columns) source.columns.push_back(schema->columns[column].name);
+  std::vector<const Field*> fields;
+  for (const Field& field : schema->type.fields()) {
+    const auto holds = [&](int column) { return schema->columns[column].Holds(field.number); };
+    if (field.number == schema->id_field || std::ranges::any_of(columns, holds)) {
+      fields.push_back(&field);
     }
   }
-}
 
-absl::StatusOr<Documents> TableFeed::Read(const std::optional<Snapshot>& snapshot) const {
-  ASSIGN_OR_RETURN(auto state, store::Access::StateOf(store_, snapshot));
-  return Documents(rows_, filter_, std::move(state));
-}
-
-absl::Status TableFeed::Get(RowId id, const ReadOptions& options,
-                            absl::FunctionRef<absl::Status(const Document&)> visit) const {
-  ASSIGN_OR_RETURN(Documents documents, Read(options.snapshot));
-  ASSIGN_OR_RETURN(const std::optional<Document> document, documents.Get(id));
-  if (document.has_value()) return visit(*document);
-  if (!filter_.has_value()) return store::NoSuchRow(rows_, id);
-  return NotFound("table ", Quoted(source_.table), " has no row ", id, " that matches ",
-                  Quoted(source_.filter));
-}
-
-absl::Status TableFeed::Scan(const ScanOptions& options,
-                             absl::FunctionRef<absl::StatusOr<bool>(const Document&)> visit) const {
-  ASSIGN_OR_RETURN(Documents documents, Read(options.snapshot));
-  documents.StartScan(options.first, options.last);
-  for (bool go_on = true; go_on;) {
-    ASSIGN_OR_RETURN(const std::optional<Document> document, documents.Next());
-    if (!document.has_value()) break;
-    ASSIGN_OR_RETURN(go_on, visit(*document));
+  store::RowTest test;
+  if (!options.filter.empty()) {
+    ASSIGN_OR_RETURN(rule::RowFilter filter, rule::RowFilter::Compile(options.filter, fields));
+    test = [filter](std::string_view wire) mutable { return filter.Matches(wire); };
   }
-  return absl::OkStatus();
+  store::RowReader rows(schema, std::move(columns), store::RowReader::Defaults::kSpelledOut,
+                        std::move(test));
+  return std::make_shared<TableFeed>(table, std::move(rows), std::move(source), std::move(fields));
 }
+
+TableFeed::TableFeed(TableHandle table, store::RowReader rows, FeedSource source,
+                     std::vector<const Field*> fields)
+    : table_(std::move(table)),
+      binding_(std::make_shared<store::Binding>(
+          store::Binding{store::Access::BindingOf(table_)->store, std::move(rows)})),
+      store_(*binding_->store),
+      source_(std::move(source)),
+      fields_(std::move(fields)) {}
 
 absl::StatusOr<std::unique_ptr<FeedReader>> TableFeed::ReadSnapshot() const {
-  ASSIGN_OR_RETURN(Documents documents, Read(std::nullopt));
-  return std::make_unique<SnapshotReader>(shared_from_this(), std::move(documents));
+  return std::make_unique<SnapshotReader>(shared_from_this(), store_.state());
 }
 
 absl::StatusOr<std::unique_ptr<FeedReader>> TableFeed::ReadChanges(Position after) const {
-  ASSIGN_OR_RETURN(Documents documents, Read(std::nullopt));
-  RETURN_IF_ERROR(documents.state().Check(after));
-  ASSIGN_OR_RETURN(std::vector<RowId> ids, ChangedIds(documents.state(), after));
-  return std::make_unique<ChangesReader>(shared_from_this(), std::move(documents), std::move(ids));
+  std::shared_ptr<const store::State> state = store_.state();
+  RETURN_IF_ERROR(rows().schema().CheckUsable(state->tick));
+  RETURN_IF_ERROR(state->Check(after));
+  ASSIGN_OR_RETURN(std::vector<RowId> ids, ChangedIds(*state, after));
+  return std::make_unique<ChangesReader>(shared_from_this(), std::move(state), std::move(ids));
 }
 
 absl::StatusOr<std::vector<RowId>> TableFeed::ChangedIds(const store::State& state,
                                                          Position after) const {
   const std::shared_ptr<const store::Schema> table = state.FindTable(source_.table);
+  RETURN_IF_ERROR(store::CheckLogReaches(*table, after.sequence));
   store::IdCollector ids;
   const auto note = [&](RowId id, std::span<const int> columns) {
-    if (std::ranges::find_first_of(columns, rows_.columns()) != columns.end()) ids.Add(id);
+    if (std::ranges::find_first_of(columns, rows().columns()) != columns.end()) ids.Add(id);
   };
 
   store::LogCursor log(*state.snapshot, store_.log(), table->home->number, {after.sequence + 1});
@@ -187,7 +190,7 @@ absl::StatusOr<std::vector<RowId>> TableFeed::ChangedIds(const store::State& sta
 absl::Status TableFeed::Check(Position position) const { return store_.state()->Check(position); }
 
 void TableFeed::AwaitChange(Position after, std::stop_token stop) const {
-  store_.AwaitChange(*rows_.schema().home, after.sequence, DeadlineAfter(absl::InfiniteDuration()),
+  store_.AwaitChange(*rows().schema().home, after.sequence, DeadlineAfter(absl::InfiniteDuration()),
                      std::move(stop));
 }
 

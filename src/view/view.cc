@@ -12,43 +12,26 @@ absl::StatusOr<ViewHandle> ViewHandle::Open(const TableHandle& table, const View
   return ViewHandle(std::move(feed));
 }
 
+ViewHandle::ViewHandle(std::shared_ptr<const view::TableFeed> feed)
+    : RowsHandle(feed->binding()), feed_(std::move(feed)) {}
+
 const TableHandle& ViewHandle::table() const { return feed_->table(); }
 
-const RecordType& ViewHandle::type() const { return feed_->type(); }
-
 std::shared_ptr<const Feed> ViewHandle::feed() const { return feed_; }
-
-absl::Status ViewHandle::Read(RowId id, const ReadOptions& options,
-                              google::protobuf::Message& row) const {
-  return feed_->Get(id, options, [&](const Document& document) {
-    return store::ParseRow(id, document.wire, row);
-  });
-}
-
-absl::Status ViewHandle::ReadEach(const ScanOptions& options, google::protobuf::Message& row,
-                                  absl::FunctionRef<bool(RowId)> visit) const {
-  return feed_->Scan(options, [&](const Document& document) -> absl::StatusOr<bool> {
-    RETURN_IF_ERROR(store::ParseRow(document.id, document.wire, row));
-    return visit(document.id);
-  });
-}
 
 absl::Status SaveView(const TableHandle& table, std::string_view name, const ViewOptions& options) {
   RETURN_IF_ERROR(store::CheckName("view", name));
   RETURN_IF_ERROR(ViewHandle::Open(table, options).status());
-  const auto add_view = [&](const store::Schema* current) {
-    store::Schema schema = *current;
+  const auto add_view = [&](store::Schema& schema, store::Gate& /*gate*/) {
     schema.views[std::string(name)] = {options.columns, options.filter};
-    return std::optional(std::move(schema));
+    return absl::OkStatus();
   };
-  return store::Access::BindingOf(table)
-      .store->writer()
-      .ChangeSchema(table.name(), add_view)
-      .status();
+  const store::Binding& binding = *store::Access::BindingOf(table);
+  return binding.store->writer().EditSchema(binding.reader.schema(), add_view).status();
 }
 
 absl::StatusOr<ViewOptions> FindView(const TableHandle& table, std::string_view name) {
-  const auto schema = store::Access::BindingOf(table).CurrentSchema();
+  ASSIGN_OR_RETURN(const auto schema, store::Access::BindingOf(table)->CurrentSchema());
   std::vector<std::string> known;
   for (const auto& [saved_name, view] : schema->views) {
     if (saved_name == name) return ViewOptions{view.columns, view.filter};

@@ -45,7 +45,8 @@ class EngineTest : public testing::TestWithParam<Kind> {
       const std::string key = RandomKey();
       if (random_() % 40 == 0) {
         batch->DeleteRange(*spaces_[space], {key, key + "a"});
-        models_[space].erase(models_[space].lower_bound(key), models_[space].lower_bound(key + "a"));
+        models_[space].erase(models_[space].lower_bound(key),
+                             models_[space].lower_bound(key + "a"));
       } else if (random_() % 3 == 0) {
         batch->Delete(*spaces_[space], key);
         models_[space].erase(key);

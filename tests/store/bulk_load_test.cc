@@ -44,7 +44,7 @@ class BulkLoadTest : public testing::Test {
   absl::Time now_ = absl::FromUnixSeconds(100);
   // Small enough that a load of a few thousand rows spills.
   Database db_ = Must(
-      Database::Open(folder_.path(), {.cache_bytes = 1 << 16, .clock = [this] { return now_; }}));
+      Database::Open(folder_.path(), {.memory_bytes = 1 << 16, .clock = [this] { return now_; }}));
   Table<Video> videos_ = test::OpenVideos(db_);
   Column<Video> fs_ = Must(videos_.column("fs"));
 };

@@ -1,29 +1,24 @@
 #include <thread>
 
-#include "absl/strings/str_join.h"
+#include "rowloom/maintenance.h"
 #include "support/videos.h"
 
 namespace rowloom {
 namespace {
 
+using absl::StatusCode;
+using test::Fails;
+using test::Lines;
 using test::Must;
+using test::Played;
 using test::Titled;
 using test::Video;
 using testing::ElementsAre;
 
-// Each change as "position id columns".
-std::vector<std::string> Lines(const ChangeBatch& batch) {
-  std::vector<std::string> lines;
-  lines.reserve(batch.changes.size());
-  for (const auto& [position, id, columns] : batch.changes) {
-    lines.push_back(Concat(position.sequence, " ", id, " ", absl::StrJoin(columns, ",")));
-  }
-  return lines;
-}
-
 class ChangesTest : public testing::Test {
  protected:
-  Database db_ = Must(Database::InMemory());
+  test::ManualDatabase manual_;
+  const Database& db_ = *manual_;
   Table<Video> videos_ = test::OpenVideos(db_);
   Column<Video> fs_ = Must(videos_.column("fs"));
 };
@@ -79,6 +74,82 @@ TEST_F(ChangesTest, AWaitingReaderMissesNoConcurrentCommit) {
       ASSERT_OK(fs_.Get(change.id));
     }
   }
+}
+
+TEST_F(ChangesTest, FilterByColumnCoalesceAndSeek) {
+  const auto stats = Must(videos_.column("stats"));
+  const Position first = Must(fs_.Put(1, Titled("a")));
+  ASSERT_OK(fs_.Put(2, Titled("b")));
+  manual_.Advance(absl::Seconds(5));
+  const Position last = Must(stats.Put(1, Played(1)));
+
+  ChangeReader filtered = Must(videos_.OpenChanges({.columns = {"stats"}}));
+  const ChangeBatch batch = Must(filtered.Next());
+  EXPECT_THAT(Lines(batch), ElementsAre("3 1 stats"));
+  EXPECT_EQ(batch.changes[0].time, manual_.now());
+  const Position unwanted = Must(fs_.Put(3, Titled("c")));
+  EXPECT_EQ(Must(filtered.Next()).position, unwanted);
+
+  ChangeReader merged = Must(videos_.OpenChanges({.coalesce = true}));
+  EXPECT_THAT(Lines(merged.Next()), ElementsAre("2 2 fs", "3 1 fs,stats", "4 3 fs"));
+  merged.Seek(last);
+  EXPECT_THAT(Lines(merged.Next()), ElementsAre("4 3 fs"));
+  merged.Seek(first);
+  EXPECT_EQ(Must(merged.lag()).rows, 3);
+  EXPECT_EQ(Must(merged.lag()).age, absl::Seconds(5));
+  EXPECT_TRUE(Fails(videos_.OpenChanges({.columns = {"stat"}}), StatusCode::kNotFound, "stats"));
+  EXPECT_TRUE(Fails(merged.Save(last), StatusCode::kFailedPrecondition, "consumer"));
+}
+
+TEST_F(ChangesTest, AConsumerGoesOnFromWhatItSaved) {
+  const Position first = Must(fs_.Put(1, Titled("a")));
+  ASSERT_OK(fs_.Put(2, Titled("b")));
+  const auto open = [&] { return Must(videos_.OpenChanges({.consumer = "mail"})); };
+  EXPECT_THAT(Lines(open().Next()), ElementsAre("1 1 fs", "2 2 fs"));
+  ASSERT_OK(open().Save(first));
+  EXPECT_THAT(Lines(open().Next()), ElementsAre("2 2 fs"));
+  EXPECT_TRUE(Fails(open().Save({first.epoch, 99}), StatusCode::kFailedPrecondition));
+
+  const std::vector<ConsumerInfo> consumers = Must(videos_.Consumers());
+  ASSERT_EQ(consumers.size(), 1);
+  EXPECT_EQ(consumers[0].position, first);
+  EXPECT_EQ(consumers[0].lag.rows, 1);
+  EXPECT_TRUE(Fails(videos_.DropConsumer("mall"), StatusCode::kNotFound, "did you mean 'mail'"));
+  ASSERT_OK(videos_.DropConsumer("mail"));
+  EXPECT_TRUE(Must(videos_.Consumers()).empty());
+}
+
+TEST_F(ChangesTest, RetentionByAgeHoldsBackForAConsumerUpToItsCap) {
+  const Position first = Must(fs_.Put(1, Titled("a")));
+  ASSERT_OK(fs_.Put(2, Titled("b")));
+  ChangeReader slow = Must(videos_.OpenChanges({.after = first, .consumer = "slow"}));
+  manual_.Advance(absl::Hours(7 * 24));
+  EXPECT_EQ(Must(Maintain(db_)).trimmed_commits, 0);
+
+  manual_.Advance(absl::Seconds(1));
+  EXPECT_EQ(Must(Maintain(db_)).trimmed_commits, 1);
+  EXPECT_THAT(Lines(videos_.Changes().Next()), ElementsAre("2 2 fs"));
+  EXPECT_TRUE(Fails(videos_.Changes(Position{}).Next(), StatusCode::kOutOfRange, "snapshot"));
+
+  manual_.Advance(absl::Hours(23 * 24));
+  const Position recent = Must(fs_.Put(3, Titled("c")));
+  EXPECT_EQ(Must(Maintain(db_)).trimmed_commits, 1);
+  EXPECT_TRUE(Fails(slow.Next(), StatusCode::kOutOfRange));
+  EXPECT_TRUE(Must(videos_.Consumers())[0].fell_behind);
+  slow.Seek(recent);
+  EXPECT_OK(slow.Next());
+}
+
+TEST_F(ChangesTest, RetentionBySizeKeepsTheNewestThatFit) {
+  constexpr uint64_t kEventBytes = 21;  // A key of 13, a time of 5, and a row of 3.
+  const Retention retention{.bytes = 3 * kEventBytes, .held_bytes = 5 * kEventBytes};
+  ASSERT_OK(db_.OpenTable<Video>("videos", {.retention = retention}));
+  ASSERT_OK(videos_.OpenChanges({.consumer = "idle"}));
+  for (RowId id = 1; id <= 5; ++id) ASSERT_OK(fs_.Put(id, Titled("")));
+  EXPECT_EQ(Must(Maintain(db_)).trimmed_commits, 0);
+  ASSERT_OK(videos_.DropConsumer("idle"));
+  EXPECT_EQ(Must(Maintain(db_)).trimmed_commits, 2);
+  EXPECT_THAT(Lines(videos_.Changes().Next()), ElementsAre("3 3 fs", "4 4 fs", "5 5 fs"));
 }
 
 }  // namespace

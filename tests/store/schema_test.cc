@@ -44,8 +44,31 @@ TEST_F(SchemaTest, RefusesTypesThatWouldMisreadStoredCells) {
     EXPECT_TRUE(Fails(db_.OpenTable("t", Type(fields)), StatusCode::kFailedPrecondition, "misread"))
         << fields;
   }
-  EXPECT_TRUE(Fails(db_.OpenTable("t", Type("int64 z = 9;")), StatusCode::kFailedPrecondition,
-                    "adds 'z' but lacks"));
+}
+
+TEST_F(SchemaTest, RemembersFieldsThatANewerProgramRemoved) {
+  const RecordType first = Type(
+      "message In { int32 x = 1; int32 y = 2; } message Gone { int32 z = 1; } enum E { A = 0; B = "
+      "1; }"
+      "optional string a = 1; map<string, Gone> m = 2; oneof o { int32 p = 3; int32 q = 4; }"
+      "In in = 5; E e = 6;");
+  const auto before = Must(db_.OpenTable("t", first));
+  Record row = before.NewRow();
+  ASSERT_OK(row.Set("a", "kept"));
+  ASSERT_OK(row.Set("e", "B"));
+  ASSERT_OK(before.Put(1, row));
+
+  ASSERT_OK(db_.OpenTable(
+      "t", Type("message In { int32 x = 1; } enum E { A = 0; reserved 1; C = 2; } reserved 1 to 3;"
+                "optional int32 fresh = 7; oneof o { int32 q = 4; } In in = 5; E e = 6;")));
+  const DynamicTable stored = Must(db_.OpenTable("t"));
+  EXPECT_EQ(stored.type().fields().size(), 7);
+  EXPECT_EQ(Must(stored.Get(1)).message().ShortDebugString(), R"(a: "kept" e: B)");
+  EXPECT_OK(db_.OpenTable("t", first));
+  const auto refused = StatusCode::kFailedPrecondition;
+  EXPECT_TRUE(Fails(db_.OpenTable("t", Type("int64 reused = 1;")), refused, "misread"));
+  EXPECT_TRUE(
+      Fails(db_.OpenTable("t", Type("enum E { A = 0; D = 1; } E e = 6;")), refused, "clash"));
 }
 
 TEST_F(SchemaTest, RefusesBadColumnsAndCreatesNothing) {

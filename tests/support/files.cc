@@ -29,4 +29,8 @@ std::optional<Path> DataSet(std::string_view name) {
   return Path(root) / name;
 }
 
+int Rounds(int brief, int at_length) {
+  return std::getenv("ROWLOOM_TORTURE") == nullptr ? brief : at_length;
+}
+
 }  // namespace rowloom::test

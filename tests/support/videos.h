@@ -3,9 +3,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "absl/strings/str_join.h"
 #include "rowloom/database.h"
 #include "store/bulk_load.h"
 #include "support/status.h"
@@ -18,6 +21,33 @@ inline Table<Video> OpenVideos(const Database& database) {
                                                                {"stats", {"plays", "rating"}},
                                                                {"eb", {"doc_embedding"}},
                                                                {"eb1", {"doc_embedding"}}}}));
+}
+
+// A database in memory whose time moves, and whose maintenance runs, only when a test says so.
+class ManualDatabase {
+ public:
+  absl::Time now() const { return *now_; }
+  void Advance(absl::Duration time) { *now_ += time; }
+
+  const Database& operator*() const { return database_; }
+  const Database* operator->() const { return &database_; }
+
+ private:
+  std::shared_ptr<absl::Time> now_ = std::make_shared<absl::Time>(absl::FromUnixSeconds(1000));
+  Database database_ = Must(Database::InMemory(
+      {.background_maintenance = false, .clock = [now = now_] { return *now; }}));
+};
+
+// Each change as "position id columns".
+inline std::vector<std::string> Lines(const absl::StatusOr<ChangeBatch>& batch) {
+  std::vector<std::string> lines;
+  const ChangeBatch read = Must(batch);
+  lines.reserve(read.changes.size());
+  for (const Change& change : read.changes) {
+    lines.push_back(
+        Concat(change.position.sequence, " ", change.id, " ", absl::StrJoin(change.columns, ",")));
+  }
+  return lines;
 }
 
 inline Video Titled(const std::string& title) {

@@ -60,7 +60,7 @@ TEST_F(ViewTest, AFilterHidesRowsFromEveryKindOfRead) {
   for (const RowId id : {1, 2}) ASSERT_OK(stats_.Put(id, Played(id * 10)));
   const ViewOptions options{.columns = {"stats"}, .filter = "plays > 15"};
   const View<Video> view = Must(OpenView(videos_, options));
-  EXPECT_TRUE(Fails(view.Get(1), StatusCode::kNotFound, "plays > 15"));
+  EXPECT_TRUE(Fails(view.Get(1), StatusCode::kNotFound, "the view's filter"));
   EXPECT_TRUE(Fails(view.GetJson(1), StatusCode::kNotFound));
   EXPECT_EQ(Must(view.GetJson(2)) + "\n", Export(options));
   int64_t plays = 0;

@@ -190,7 +190,9 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
     return NewRocksSnapshot(shared_from_this(), *db_);
   }
 
-  std::unique_ptr<Batch> NewBatch() override { return std::make_unique<RocksBatch>(*db_, *recovery_); }
+  std::unique_ptr<Batch> NewBatch() override {
+    return std::make_unique<RocksBatch>(*db_, *recovery_);
+  }
 
   std::unique_ptr<Run> NewRun(const Path& scratch) override {
     return std::make_unique<RocksRun>(options_, scratch);
@@ -212,6 +214,7 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
       }
     }
     if (families.empty()) return absl::OkStatus();
+    const std::lock_guard lock(files_mutex_);
     RETURN_IF_ERROR(recovery_->Resume(*db_));
     // Ingested files bypass the log, and could otherwise outlive an earlier unsynced write.
     RETURN_IF_ERROR(ToStatus(db_->SyncWAL()));
@@ -247,7 +250,8 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
   }
 
   absl::Status Checkpoint(const Path& folder) override {
-    RETURN_IF_ERROR(recovery_->Resume(*db_));
+    RETURN_IF_ERROR(Flush());  // The long part, for which no load need wait.
+    const std::lock_guard lock(files_mutex_);
     rocksdb::Checkpoint* created = nullptr;
     RETURN_IF_ERROR(ToStatus(rocksdb::Checkpoint::Create(db_.get(), &created)));
     return ToStatus(std::unique_ptr<rocksdb::Checkpoint>(created)->CreateCheckpoint(folder));
@@ -270,6 +274,9 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
   const std::shared_ptr<Recovery> recovery_ = std::make_shared<Recovery>();
   rocksdb::Options options_;
   std::unique_ptr<rocksdb::DB> db_;
+  // A checkpoint lists the files first and the write-ahead log after. An ingestion between the two
+  // would be missing from it, while later batches were there.
+  std::mutex files_mutex_;
   std::mutex mutex_;
   // Guarded by mutex_. After db_, because handles must go first.
   std::map<std::string, RocksSpace, std::less<>> spaces_;

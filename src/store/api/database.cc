@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "store/access.h"
+#include "store/adopt.h"
 #include "store/schema/evolve.h"
 #include "store/write/writer.h"
 
@@ -24,6 +25,7 @@ absl::StatusOr<Database> Database::InMemory(const DatabaseOptions& options) {
 
 absl::StatusOr<TableHandle> Database::Declare(std::string_view name, const RecordType& type,
                                               const TableOptions& options) const {
+  RETURN_IF_ERROR(store::AdoptTable(*store_, name, type, options));
   const auto extend = [&](const Schema* current) -> absl::StatusOr<std::optional<Schema>> {
     const auto request = store::ResolveOptions(current, name, type, options);
     RETURN_IF_ERROR(Annotate(request.status(), "table ", Quoted(name)));

@@ -1,7 +1,5 @@
 #include "rowloom/loader.h"
 
-#include <string>
-
 #include "base/status.h"
 #include "store/access.h"
 #include "store/bulk_load.h"
@@ -14,9 +12,8 @@ absl::Status LoadEnded() { return FailedPrecondition("the load has ended"); }
 }  // namespace
 
 struct LoaderHandle::Impl {
-  store::Binding column;
+  std::shared_ptr<const store::Binding> column;
   store::BulkLoad load;
-  std::string payload;
 };
 
 LoaderHandle::LoaderHandle(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -25,19 +22,20 @@ LoaderHandle& LoaderHandle::operator=(LoaderHandle&&) noexcept = default;
 LoaderHandle::~LoaderHandle() = default;
 
 absl::StatusOr<LoaderHandle> LoaderHandle::Begin(const ColumnHandle& column, LoadOptions options) {
-  const store::Binding& binding = store::Access::BindingOf(column);
+  const auto& binding = store::Access::BindingOf(column);
   ASSIGN_OR_RETURN(store::BulkLoad load,
-                   store::BulkLoad::Begin(store::Access::MakeDatabase(binding.store),
-                                          binding.reader.schema().name, column.name(),
+                   store::BulkLoad::Begin(store::Access::MakeDatabase(binding->store),
+                                          binding->reader.schema().name, column.name(),
                                           std::move(options), store::SchemaUse::kKeeps));
+  RETURN_IF_ERROR(binding->CurrentSchema().status());
   return LoaderHandle(std::make_unique<Impl>(Impl{binding, std::move(load)}));
 }
 
 absl::Status LoaderHandle::Write(RowId id, const google::protobuf::Message& value) {
   if (impl_ == nullptr) return LoadEnded();
-  impl_->payload.clear();
-  RETURN_IF_ERROR(impl_->column.Encode(id, value, {&impl_->payload, 1}));
-  return impl_->load.Add(id, impl_->payload, impl_->load.existing()->column_fields);
+  store::CellWrites put;
+  RETURN_IF_ERROR(impl_->column->Prepare(id, &value, nullptr, {}, put));
+  return impl_->load.Add(id, put[0].payload, impl_->load.existing()->column_fields);
 }
 
 absl::StatusOr<LoadReport> LoaderHandle::Commit() {

@@ -5,22 +5,24 @@
 //
 // The metadata is a protobuf message, and readers skip fields that they do not know:
 //
-//   uint64  version    = 1;
-//   sint64  write_time = 3;  // Microseconds since 1970.
-//   bool    tombstone  = 4;
-//   reserved 2, 5;           // The source's version, and the fingerprint of a derived cell's
-//   input.
+//   uint64          version        = 1;
+//   optional uint64 source_version = 2;
+//   sint64          write_time     = 3;  // Microseconds since 1970.
+//   bool            tombstone      = 4;
+//   reserved 5;                          // The fingerprint of a derived cell's input.
 //
 // The payload is the table's message with only the column's fields, by ascending number.
 
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "base/bytes.h"
+#include "kv/engine.h"
 #include "rowloom/position.h"
 
 namespace rowloom::store {
@@ -43,8 +45,14 @@ inline std::string CellKey(RowId id, std::string_view column) {
   return key;
 }
 
+// The keys of the rows from `first` to `last`, with both. No column's name starts with byte 255.
+inline kv::KeyRange RowRange(RowId first, RowId last) {
+  return {CellKey(first, ""), CellKey(last, "\xff")};
+}
+
 struct StoredCell {
   uint64_t version = 0;
+  std::optional<uint64_t> source_version;
   int64_t write_time = 0;
   bool tombstone = false;
   std::string_view payload;

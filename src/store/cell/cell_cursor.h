@@ -14,7 +14,7 @@ namespace rowloom::store {
 class CellCursor {
  public:
   CellCursor(const kv::Snapshot& snapshot, const kv::Space& table, RowId first = 0, RowId last = -1)
-      : cursor_(snapshot.Scan(table, {CellKey(first, ""), CellKey(last, "\xff")})) {}
+      : cursor_(snapshot.Scan(table, RowRange(first, last))) {}
 
   // False past the end, and after a failure; status() tells which.
   bool valid() const { return cursor_->valid() && cursor_->key().size() > kCellKeyPrefixSize; }

@@ -7,12 +7,18 @@
 namespace rowloom::store {
 namespace {
 
+constexpr size_t kUsualMetadataSize = 24;
+
 bool Admits(const Guard& guard, const std::optional<StoredCell>& old) {
   const bool live = old.has_value() && !old->tombstone;
   if (guard.absent && live) return false;
   if (guard.never_written && old.has_value()) return false;
   if (guard.version.has_value() && !(live && old->version == guard.version)) return false;
   if (guard.payload.has_value() && !(live && old->payload == guard.payload)) return false;
+  if (guard.source_version.has_value() && old.has_value() &&
+      old->source_version >= guard.source_version) {
+    return false;
+  }
   return !guard.written_before.has_value() || !old.has_value() ||
          old->write_time < *guard.written_before;
 }
@@ -43,11 +49,17 @@ Outcome CommitCell(const std::optional<StoredCell>& old, const Mutation& mutatio
                    const Guard& guard, const Stamp& stamp, std::string& value) {
   if (!Admits(guard, old)) return Outcome::kRefused;
   const bool was_live = old.has_value() && !old->tombstone;
+  value.clear();
+  if (mutation.kind == Mutation::Kind::kPurge) {
+    return was_live ? Outcome::kDeleted : Outcome::kUnchanged;
+  }
 
   StoredCell cell{.version = stamp.version,
+                  .source_version = guard.source_version,
                   .write_time = stamp.write_time,
                   .tombstone = mutation.kind == Mutation::Kind::kDelete,
                   .payload = mutation.payload};
+  if (old.has_value() && !cell.source_version) cell.source_version = old->source_version;
   std::string patched;
   if (mutation.kind == Mutation::Kind::kPatch && was_live) {
     patched.reserve(old->payload.size() + mutation.payload.size());
@@ -64,7 +76,7 @@ Outcome CommitCell(const std::optional<StoredCell>& old, const Mutation& mutatio
     outcome = Outcome::kChanged;
   }
   if (outcome == Outcome::kUnchanged) cell.version = old.has_value() ? old->version : 0;
-  value.clear();
+  value.reserve(cell.payload.size() + kUsualMetadataSize);
   AppendCellValue(value, cell);
   return outcome;
 }

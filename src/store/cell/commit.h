@@ -17,6 +17,7 @@ struct Mutation {
     kPut,     // The payload replaces the cell's.
     kPatch,   // The payload's fields replace those of the cell, and `cleared` ones go.
     kDelete,  // A tombstone replaces the cell, even an absent one.
+    kPurge,   // The cell goes, and leaves no tombstone.
   };
 
   Kind kind = Kind::kPut;
@@ -29,7 +30,9 @@ struct Guard {
   bool absent = false;         // Never written, or deleted.
   bool never_written = false;  // Not even deleted.
   std::optional<uint64_t> version;
-  std::optional<std::string_view> payload;
+  std::optional<std::string> payload;
+  // Greater than the cell's, if that has one. The cell then takes it.
+  std::optional<uint64_t> source_version;
   std::optional<int64_t> written_before;  // Also holds for a cell that was never written.
 };
 
@@ -46,7 +49,7 @@ inline bool IsChange(Outcome outcome) { return outcome <= Outcome::kDeleted; }
 
 // Sets `value` to the cell's new bytes, unless the outcome is kRefused or kMalformed. After
 // kUnchanged they keep the cell's version and carry the new write time, so that the write still
-// beats older data.
+// beats older data. After a purge they are empty.
 Outcome CommitCell(const std::optional<StoredCell>& old, const Mutation& mutation,
                    const Guard& guard, const Stamp& stamp, std::string& value);
 

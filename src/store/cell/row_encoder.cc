@@ -61,7 +61,12 @@ absl::Status CheckId(const Field& field, const record::WireField& wire, RowId id
   return InvalidArgument("it holds another row's id");
 }
 
-absl::Status NotHeld(const Schema& schema, std::span<const int> columns, int number) {
+}  // namespace
+
+absl::StatusOr<size_t> FindHolder(const Schema& schema, std::span<const int> columns, int number) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (schema.columns[columns[i]].Holds(number)) return i;
+  }
   const auto holder = std::ranges::find_if(
       schema.columns, [&](const ColumnSchema& column) { return column.Holds(number); });
   if (holder == schema.columns.end()) return InvalidArgument("no column holds it");
@@ -70,16 +75,19 @@ absl::Status NotHeld(const Schema& schema, std::span<const int> columns, int num
       columns.size() == 1 ? Quoted(schema.columns[columns[0]].name) : "the default columns");
 }
 
-}  // namespace
-
 absl::Status EncodeRow(const Schema& schema, std::span<const int> columns, RowId id,
-                       const pb::Message& row, std::span<std::string> payloads) {
+                       const pb::Message& row, const std::vector<int>* mask,
+                       std::span<std::string> payloads) {
   const absl::StatusOr<std::string> wire = Serialize(row);
   RETURN_IF_ERROR(Annotate(wire.status(), "row ", id));
 
   absl::InlinedVector<PayloadFields, 16> occurrences;
   PayloadFields next(*wire);
-  for (; next.valid(); next.Next()) occurrences.push_back(next);
+  for (; next.valid(); next.Next()) {
+    const bool wanted = mask == nullptr || next.number() == schema.id_field ||
+                        std::ranges::count(*mask, next.number()) > 0;
+    if (wanted) occurrences.push_back(next);
+  }
   if (next.malformed()) return InvalidArgument("row ", id, " has a group among its unknown fields");
   // A program that is older than the schema writes the fields that it does not know last.
   if (!std::ranges::is_sorted(occurrences, {}, &PayloadFields::number)) {
@@ -88,10 +96,8 @@ absl::Status EncodeRow(const Schema& schema, std::span<const int> columns, RowId
 
   const auto deal = [&](const Field& field, const PayloadFields& occurrence) {
     if (field.number == schema.id_field) return CheckId(field, occurrence.field(), id);
-    const auto holder = std::ranges::find_if(
-        columns, [&](int column) { return schema.columns[column].Holds(field.number); });
-    if (holder == columns.end()) return NotHeld(schema, columns, field.number);
-    payloads[holder - columns.begin()].append(occurrence.bytes());
+    ASSIGN_OR_RETURN(const size_t holder, FindHolder(schema, columns, field.number));
+    payloads[holder].append(occurrence.bytes());
     return CheckReadable(*field.descriptor, occurrence.field(), 0);
   };
   for (const PayloadFields& occurrence : occurrences) {

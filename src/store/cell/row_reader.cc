@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/container/fixed_array.h"
 #include "base/status.h"
+#include "store/cell/fetch.h"
 
 namespace rowloom::store {
 namespace {
@@ -26,16 +26,17 @@ void AppendDefault(const Field& field, std::string& out) {
 }  // namespace
 
 RowReader::RowReader(std::shared_ptr<const Schema> schema, std::vector<int> columns,
-                     Defaults defaults)
-    : schema_(std::move(schema)), columns_(std::move(columns)) {
+                     Defaults defaults, RowTest filter)
+    : schema_(std::move(schema)), columns_(std::move(columns)), filter_(std::move(filter)) {
   const RecordType& type = schema_->type;
   if (schema_->id_field != 0) id_codec_.emplace(*type.FieldByNumber(schema_->id_field));
   for (const int index : columns_) {
     const ColumnSchema& column = schema_->columns[index];
     Part& part = parts_.emplace_back(Part{.column = column.name});
     if (defaults == Defaults::kImplied) continue;
-    for (const int number : column.fields)
+    for (const int number : column.fields) {
       AppendDefault(*type.FieldByNumber(number), part.defaults);
+    }
   }
 }
 
@@ -45,50 +46,84 @@ void RowReader::StartRow(RowId id, std::string& wire) const {
 }
 
 bool RowReader::AppendCell(size_t part, std::string_view value, std::string& wire,
-                           std::optional<uint64_t>& version) const {
+                           std::optional<StoredCell>& first) const {
   StoredCell cell;
   if (!ParseCellValue(value, cell)) return false;
   if (cell.tombstone) return true;
-  if (part == 0) version = cell.version;
-  wire.append(parts_[part].defaults).append(cell.payload);
+  if (part == 0) first = cell;
+  if (!parts_[part].defaults.empty()) wire.append(parts_[part].defaults);
+  wire.append(cell.payload);
   return true;
 }
 
-absl::StatusOr<std::optional<uint64_t>> RowReader::Read(const kv::Snapshot& snapshot, RowId id,
-                                                        std::string& wire) const {
-  absl::FixedArray<std::string, 8> keys(parts_.size());
-  for (size_t i = 0; i < parts_.size(); ++i) AppendCellKey(keys[i], id, parts_[i].column);
-  const absl::FixedArray<std::string_view, 8> views(keys.begin(), keys.end());
+absl::Status RowReader::Read(const State& state, std::span<const RowId> ids, Visitor visit) const {
+  RETURN_IF_ERROR(schema_->CheckUsable(state.tick));
+  const RowTest filter = filter_;
+  std::string wire;
+  const auto assemble = [&](size_t index, std::span<const std::string_view> values) {
+    if (values[0].empty()) return absl::OkStatus();
+    size_t size = 0;
+    for (const std::string_view value : values) size += value.size();
+    wire.reserve(size);  // The cells' metadata leaves room for the id.
+    StartRow(ids[index], wire);
 
-  StartRow(id, wire);
-  std::optional<uint64_t> version;
-  RETURN_IF_ERROR(
-      snapshot.Get(*schema_->home->space, views, [&](size_t part, std::string_view value) {
-        return AppendCell(part, value, wire, version) ? absl::OkStatus() : MalformedCell(id);
-      }));
-  return version;
+    std::optional<StoredCell> first;
+    for (size_t part = 0; part < values.size(); ++part) {
+      if (!values[part].empty() && !AppendCell(part, values[part], wire, first)) {
+        return MalformedCell(ids[index]);
+      }
+    }
+    if (!first.has_value()) return absl::OkStatus();
+    if (filter != nullptr) {
+      ASSIGN_OR_RETURN(const bool passes, filter(wire));
+      if (!passes) return absl::OkStatus();
+    }
+    return visit(index, *first, wire);
+  };
+  return FetchCells(state, *schema_, ids, columns_, assemble);
 }
 
-RowReader::Scanner::Scanner(const RowReader& reader, const kv::Snapshot& snapshot, RowId first,
-                            RowId last)
-    : reader_(&reader), cells_(snapshot, *reader.schema_->home->space, first, last) {}
+RowReader::Scanner::Scanner(const RowReader& reader, const State& state, RowId first, RowId last)
+    : reader_(&reader),
+      filter_(reader.filter_),
+      usable_(reader.schema_->CheckUsable(state.tick)),
+      cells_(*state.snapshot, *reader.schema_->home->space, first, last) {}
 
 absl::StatusOr<bool> RowReader::Scanner::Next() {
+  while (usable_.ok() && cells_.valid()) {
+    absl::StatusOr<bool> found = ReadRow();
+    if (!found.ok() || *found) return found;
+  }
+  return End();
+}
+
+absl::StatusOr<bool> RowReader::Scanner::Find(RowId id) {
+  cells_.SkipTo(id);
+  if (!usable_.ok() || !cells_.valid()) return End();
+  return cells_.id() == id ? ReadRow() : false;
+}
+
+absl::StatusOr<bool> RowReader::Scanner::End() const {
+  RETURN_IF_ERROR(usable_);
+  RETURN_IF_ERROR(cells_.status());
+  return false;
+}
+
+absl::StatusOr<bool> RowReader::Scanner::ReadRow() {
   const std::vector<Part>& parts = reader_->parts_;
-  std::optional<uint64_t> version;
-  while (!version.has_value() && cells_.valid()) {
-    id_ = cells_.id();
-    reader_->StartRow(id_, wire_);
-    for (; cells_.valid() && cells_.id() == id_; cells_.Next()) {
-      const size_t part = std::ranges::find(parts, cells_.column(), &Part::column) - parts.begin();
-      if (part < parts.size() && !reader_->AppendCell(part, cells_.value(), wire_, version)) {
-        return MalformedCell(id_);
-      }
+  std::optional<StoredCell> first;
+  id_ = cells_.id();
+  reader_->StartRow(id_, wire_);
+  for (; cells_.valid() && cells_.id() == id_; cells_.Next()) {
+    const size_t part = std::ranges::find(parts, cells_.column(), &Part::column) - parts.begin();
+    if (part < parts.size() && !reader_->AppendCell(part, cells_.value(), wire_, first)) {
+      return MalformedCell(id_);
     }
   }
   // A failure may have cut this row short.
   if (!cells_.valid()) RETURN_IF_ERROR(cells_.status());
-  return version.has_value();
+  if (!first.has_value()) return false;
+  return filter_ == nullptr ? true : filter_(wire_);
 }
 
 absl::Status ParseRow(RowId id, std::string_view wire, google::protobuf::Message& row) {

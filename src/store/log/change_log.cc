@@ -30,11 +30,23 @@ std::string LogKey(uint32_t table, LogPoint point) {
   return key;
 }
 
+kv::KeyRange LogRange(uint32_t table, uint64_t last_sequence) {
+  return {LogKey(table, {}), LogKey(table, {.sequence = last_sequence + 1})};
+}
+
+void EventWriter::StartChunk() {
+  AppendVarint(chunks_.emplace_back(), ZigZag(time_));
+  rows_ = 0;
+  previous_ = 0;
+}
+
+void EventWriter::AddSilentChange() {
+  if (chunks_.empty()) StartChunk();
+}
+
 void EventWriter::Add(RowId id, std::span<const int> columns) {
-  if (rows_++ % kRowsPerChunk == 0) {
-    chunks_.emplace_back();
-    previous_ = 0;
-  }
+  if (chunks_.empty() || rows_ == kRowsPerChunk) StartChunk();
+  ++rows_;
   std::string& chunk = chunks_.back();
   const uint64_t step = static_cast<uint64_t>(id) - static_cast<uint64_t>(previous_);
   AppendVarint(chunk, ZigZag(static_cast<int64_t>(step)));
@@ -49,12 +61,19 @@ LogCursor::LogCursor(const kv::Snapshot& snapshot, const kv::Space& log, uint32_
 
 LogPoint LogCursor::point() const { return PointOf(cursor_->key()); }
 
+int64_t LogCursor::time() const {
+  std::string_view value = cursor_->value();
+  uint64_t time = 0;
+  return ConsumeVarint(value, time) ? UnZigZag(time) : 0;
+}
+
 absl::Status LogCursor::Read(size_t columns,
                              absl::FunctionRef<void(RowId, std::span<const int>)> visit) {
   const auto malformed = [&] { return DataLoss("event ", point().sequence, " is malformed"); };
-  std::vector<int> changed;
-  uint64_t id = 0;
-  for (std::string_view rest = cursor_->value(); !rest.empty();) {
+  std::string_view rest = cursor_->value();
+  if (uint64_t time = 0; !ConsumeVarint(rest, time)) return malformed();
+  absl::InlinedVector<int, 8> changed;
+  for (uint64_t id = 0; !rest.empty();) {
     uint64_t step = 0;
     uint64_t count = 0;
     if (!ConsumeVarint(rest, step) || !ConsumeVarint(rest, count)) return malformed();

@@ -1,9 +1,11 @@
 // The bytes of the change log. All tables share one space.
 //
 //   key:    varint table number | sequence, 8 bytes, big-endian | chunk, 4 bytes, big-endian
-//   value:  for each row: zigzag varint (id - previous id) | varint N | N varint column indexes
+//   value:  zigzag varint time of the commit, in microseconds since 1970 | rows
+//   row:    zigzag varint (id - previous id) | varint N | N varint column indexes
 //
-// A commit has one event for each table that it changed, cut into chunks when it is large.
+// A commit has one event for each table that it changed, cut into chunks when it is large. The
+// event of a silent write has no rows; it only keeps the write's sequence from being used again.
 
 #pragma once
 
@@ -12,8 +14,8 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "kv/engine.h"
@@ -33,12 +35,19 @@ std::string LogKey(uint32_t table, LogPoint point);
 // Builds the chunks of one event.
 class EventWriter {
  public:
-  void Add(RowId id, std::span<const int> columns);
+  explicit EventWriter(int64_t time) : time_(time) {}
 
-  const std::vector<std::string>& chunks() const { return chunks_; }
+  void Add(RowId id, std::span<const int> columns);
+  void AddSilentChange();
+
+  bool empty() const { return chunks_.empty(); }
+  std::span<const std::string> chunks() const { return chunks_; }
 
  private:
-  std::vector<std::string> chunks_;
+  void StartChunk();
+
+  int64_t time_;
+  absl::InlinedVector<std::string, 1> chunks_;
   size_t rows_ = 0;
   RowId previous_ = 0;
 };
@@ -52,13 +61,19 @@ class LogCursor {
   bool valid() const { return cursor_->valid(); }
   absl::Status status() const { return cursor_->status(); }
   LogPoint point() const;
+  int64_t time() const;
+  size_t byte_size() const { return cursor_->key().size() + cursor_->value().size(); }
 
+  void Skip() { cursor_->Next(); }
   // Visits the rows of this chunk, and moves to the next. Column indexes are below `columns`.
   absl::Status Read(size_t columns, absl::FunctionRef<void(RowId, std::span<const int>)> visit);
 
  private:
   std::unique_ptr<kv::Cursor> cursor_;
 };
+
+// The keys of a table's events up to a sequence, with it.
+kv::KeyRange LogRange(uint32_t table, uint64_t last_sequence);
 
 // The sequence of a table's last event, or 0 if it has none.
 absl::StatusOr<uint64_t> LastSequence(const kv::Snapshot& snapshot, const kv::Space& log,

@@ -7,6 +7,7 @@
 
 #include "base/status.h"
 #include "store/schema/type_diff.h"
+#include "store/schema/type_union.h"
 
 namespace rowloom::store {
 namespace {
@@ -58,11 +59,13 @@ absl::Status CheckStaysApart(const Schema& schema, const ColumnSchema& column, c
   return absl::OkStatus();
 }
 
-absl::Status ExtendColumn(const ColumnSchema& wanted, Schema& schema) {
+absl::Status ExtendColumn(const ColumnRequest& wanted, Schema& schema) {
   RETURN_IF_ERROR(CheckName("column", wanted.name));
   auto column = std::ranges::find(schema.columns, wanted.name, &ColumnSchema::name);
   const bool is_new = column == schema.columns.end();
   if (is_new) column = schema.columns.insert(column, {.name = wanted.name});
+  if (!column->live()) return absl::OkStatus();  // A program from before the drop must still start.
+  column->expire_after = wanted.expire_after.value_or(column->expire_after);
 
   for (const int number : wanted.fields) {
     const Field* field = schema.type.FieldByNumber(number);
@@ -103,19 +106,17 @@ absl::StatusOr<std::optional<Schema>> Extend(const Schema* current, const Schema
                                               .type = request.type,
                                               .id_field = request.id_field};
   ASSIGN_OR_RETURN(const TypeDiff diff, DiffTypes(schema.type, request.type.descriptor()));
-  if (!diff.added.empty() && !diff.lacking.empty()) {
-    return FailedPrecondition("the type adds ", Quoted(diff.added), " but lacks ",
-                              Quoted(diff.lacking), ", which the table stores; declare both");
-  }
   const bool new_type = current == nullptr || !diff.added.empty();
-  if (new_type) {  // A copy, because the caller's descriptors may not last.
-    ASSIGN_OR_RETURN(schema.type, RecordType::FromDescriptorSet(request.type.DescriptorSet(),
-                                                                request.type.name()));
+  if (new_type) {
+    ASSIGN_OR_RETURN(schema.type, UniteTypes(schema.type, request.type, diff));
   }
+  schema.retention = request.retention.value_or(schema.retention);
   RETURN_IF_ERROR(CheckIdField(schema, request.id_field));
-  for (const ColumnSchema& column : request.columns) RETURN_IF_ERROR(ExtendColumn(column, schema));
+  for (const ColumnRequest& column : request.columns) RETURN_IF_ERROR(ExtendColumn(column, schema));
   RETURN_IF_ERROR(CheckOneofsAreWhole(schema));
-  if (!new_type && schema.columns == current->columns) return std::nullopt;
+  if (!new_type && schema.columns == current->columns && schema.retention == current->retention) {
+    return std::nullopt;
+  }
   return schema;
 }
 
@@ -123,13 +124,26 @@ absl::StatusOr<std::optional<Schema>> Extend(const Schema* current, const Schema
 
 absl::StatusOr<SchemaRequest> ResolveOptions(const Schema* current, std::string_view table,
                                              const RecordType& type, const TableOptions& options) {
-  SchemaRequest request{.table = table, .type = type};
+  SchemaRequest request{.table = table, .type = type, .retention = options.retention};
+  if (options.retention.has_value() && (options.retention->age < absl::ZeroDuration() ||
+                                        options.retention->held_age < absl::ZeroDuration())) {
+    return InvalidArgument("the retention's ages must not be negative");
+  }
   ASSIGN_OR_RETURN(request.id_field, ResolveIdField(current, type, options.id_field));
   for (const ColumnOptions& wanted : options.columns) {
-    if (std::ranges::count(request.columns, wanted.name, &ColumnSchema::name) > 0) {
+    if (std::ranges::count(request.columns, wanted.name, &ColumnRequest::name) > 0) {
       return InvalidArgument("column ", Quoted(wanted.name), " is listed twice");
     }
-    ColumnSchema& column = request.columns.emplace_back(ColumnSchema{.name = wanted.name});
+    ColumnRequest& column = request.columns.emplace_back(ColumnRequest{.name = wanted.name});
+    if (wanted.expire_after == absl::InfiniteDuration()) {
+      column.expire_after = 0;
+    } else if (wanted.expire_after.has_value()) {
+      column.expire_after = absl::ToInt64Microseconds(*wanted.expire_after);
+      if (column.expire_after <= 0) {
+        return InvalidArgument("column ", Quoted(wanted.name),
+                               " must expire after a positive time");
+      }
+    }
     for (const std::string& name : wanted.fields) {
       const absl::StatusOr<const Field*> field = type.FindField(name);
       RETURN_IF_ERROR(Annotate(field.status(), "column ", Quoted(wanted.name)));
@@ -138,8 +152,8 @@ absl::StatusOr<SchemaRequest> ResolveOptions(const Schema* current, std::string_
   }
 
   const bool one_default_column =
-      current == nullptr ||
-      (current->columns.size() == 1 && current->columns[0].name == kDefaultColumn);
+      current == nullptr || (std::ranges::count_if(current->columns, &ColumnSchema::live) == 1 &&
+                             current->columns[0].name == kDefaultColumn);
   if (options.columns.empty() && one_default_column) {
     request.columns = {{.name = std::string(kDefaultColumn)}};
     for (const Field& field : type.fields()) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,12 +14,19 @@
 
 namespace rowloom::store {
 
+struct ColumnRequest {
+  std::string name;
+  std::vector<int> fields;
+  std::optional<int64_t> expire_after;
+};
+
 // What a program or a load needs a table to have.
 struct SchemaRequest {
   std::string_view table;
   RecordType type;
   int id_field = 0;
-  std::vector<ColumnSchema> columns;
+  std::vector<ColumnRequest> columns;
+  std::optional<Retention> retention;
 };
 
 // Turns the names in `options` into numbers, and fills in their defaults. `current` is null for a

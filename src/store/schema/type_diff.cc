@@ -2,9 +2,6 @@
 
 #include <google/protobuf/descriptor.h>
 
-#include <set>
-#include <utility>
-
 #include "base/status.h"
 
 namespace rowloom::store {
@@ -35,7 +32,7 @@ absl::Status Conflict(std::string_view stored, std::string_view given) {
 class Differ {
  public:
   absl::Status Compare(const pb::Descriptor& stored, const pb::Descriptor& given) {
-    if (!seen_.emplace(&stored, &given).second) return absl::OkStatus();
+    if (!diff_.messages.emplace(&stored, &given).second) return absl::OkStatus();
     for (int i = 0; i < stored.field_count(); ++i) {
       const pb::FieldDescriptor& field = *stored.field(i);
       if (given.FindFieldByNumber(field.number()) == nullptr) diff_.lacking = NameOf(field);
@@ -68,6 +65,7 @@ class Differ {
   }
 
   absl::Status CompareEnums(const pb::EnumDescriptor& stored, const pb::EnumDescriptor& given) {
+    diff_.enums.emplace(&stored, &given);
     for (int i = 0; i < stored.value_count(); ++i) {
       const pb::EnumValueDescriptor& value = *stored.value(i);
       if (given.FindValueByName(value.name()) == nullptr) diff_.lacking = value.name();
@@ -85,7 +83,6 @@ class Differ {
     return absl::OkStatus();
   }
 
-  std::set<std::pair<const pb::Descriptor*, const pb::Descriptor*>> seen_;
   TypeDiff diff_;
 };
 

@@ -15,17 +15,20 @@ Gate::Gate(Store& store, Sequencer& sequencer)
       state_(store.state()),
       position_(state_->position),
       catalog_(state_->catalog),
-      history_(state_->history) {}
+      history_(state_->history),
+      must_sync_(store.options().durability == Durability::kSynced) {}
 
-void Gate::StageEvent(const Schema& table, const EventWriter& event) {
-  if (event.chunks().empty()) return;
+void Gate::Advance() {
   if (position_.epoch != sequencer_.epoch) {
     auto history = std::make_shared<History>(*history_);
     history->Add(sequencer_.epoch, sequencer_.first_sequence);
     history_ = std::move(history);
-    meta_.emplace_back(EpochKey(sequencer_.first_sequence), EpochValue(sequencer_.epoch));
+    StageMeta(EpochKey(sequencer_.first_sequence), EpochValue(sequencer_.epoch));
   }
   position_ = {sequencer_.epoch, sequencer_.next_sequence++};
+}
+
+void Gate::StageEvent(const Schema& table, const EventWriter& event) {
   changes_.emplace_back(table.home.get(), position_.sequence);
   LogPoint point{.sequence = position_.sequence};
   for (const std::string& chunk : event.chunks()) {
@@ -45,7 +48,8 @@ absl::StatusOr<std::shared_ptr<const Schema>> Gate::StageSchema(Schema schema) {
     home.identity = RandomIdentity();
     ASSIGN_OR_RETURN(home.space, store_.engine().OpenSpace(TableSpace(home.number)));
   }
-  meta_.emplace_back(SchemaKey(schema.name), SerializeSchema(schema));
+  StageMeta(SchemaKey(schema.name), SerializeSchema(schema));
+  must_sync_ = true;
   auto staged = std::make_shared<const Schema>(std::move(schema));
   auto catalog = std::make_shared<Catalog>(*catalog_);
   (*catalog)[staged->name] = staged;
@@ -53,34 +57,77 @@ absl::StatusOr<std::shared_ptr<const Schema>> Gate::StageSchema(Schema schema) {
   return staged;
 }
 
-absl::Status Gate::CommitBatch(kv::Batch& cells) {
-  for (const auto& [key, value] : log_) cells.Put(store_.log(), key, value);
-  for (const auto& [key, value] : meta_) cells.Put(store_.meta(), key, value);
-  const bool sync = store_.options().durability == Durability::kSynced || !meta_.empty();
-  RETURN_IF_ERROR(cells.Commit(sync ? kv::Sync::kYes : kv::Sync::kNo));
+void Gate::StageLogFloor(Schema& table, uint64_t floor) {
+  table.log_floor = std::max(table.log_floor, floor);
+  trimmed_ = LogRange(table.home->number, table.log_floor);
+}
+
+void Gate::StageMeta(std::string key, std::optional<std::string> value) {
+  meta_.emplace_back(std::move(key), std::move(value));
+}
+
+absl::Status Gate::Commit() {
+  return CommitBatch([](kv::Batch& /*batch*/) {}, [](uint64_t /*tick*/) {});
+}
+
+absl::Status Gate::CommitBatch(absl::FunctionRef<void(kv::Batch&)> fill,
+                               absl::FunctionRef<void(uint64_t)> committed) {
+  kv::Batch& batch = *sequencer_.batch;
+  fill(batch);
+  if (trimmed_.has_value()) batch.DeleteRange(store_.log(), *trimmed_);
+  for (const auto& [space, entries] : {std::pair(&store_.log(), &log_), {&store_.meta(), &meta_}}) {
+    for (const auto& [key, value] : *entries) {
+      value.has_value() ? batch.Put(*space, key, *value) : batch.Delete(*space, key);
+    }
+  }
+  const kv::Sync sync = must_sync_ ? kv::Sync::kYes : kv::Sync::kNo;
+  RETURN_IF_ERROR(Count(batch.Commit(sync), sync));
+  committed(state_->tick + 1);
   Publish();
   return absl::OkStatus();
 }
 
-absl::Status Gate::CommitRuns(std::vector<kv::Ingestion> cells, const Path& scratch) {
+absl::Status Gate::CommitRuns(const Schema& table, std::initializer_list<kv::Run*> cells,
+                              const Path& scratch) {
+  std::vector<kv::Ingestion> ingestions;
+  for (kv::Run* run : cells) ingestions.push_back({table.home->space, run});
   std::vector<std::unique_ptr<kv::Run>> runs;
   for (const auto& [space, entries] : {std::pair(&store_.log(), &log_), {&store_.meta(), &meta_}}) {
     kv::Run& run = *runs.emplace_back(store_.engine().NewRun(scratch));
     std::ranges::sort(*entries);
-    for (const auto& [key, value] : *entries) RETURN_IF_ERROR(run.Add(key, value));
+    for (const auto& [key, value] : *entries) {
+      RETURN_IF_ERROR(value.has_value() ? run.Add(key, *value) : run.Remove(key));
+    }
     RETURN_IF_ERROR(run.Finish());
-    cells.push_back({space, &run});
+    ingestions.push_back({space, &run});
   }
-  RETURN_IF_ERROR(store_.engine().Ingest(cells));
+  RETURN_IF_ERROR(Count(store_.engine().Ingest(ingestions), kv::Sync::kYes));
+
+  const uint64_t tick = state_->tick + 1;
+  table.home->loaded_at = tick;
+  if (const auto old = state_->FindTable(table.name); old != nullptr && old->home != table.home) {
+    table.home->adopted_at = tick;
+    old->home->loaded_at = tick;
+    old->home->replaced_at = tick;
+    changes_.emplace_back(old->home.get(), position_.sequence);  // Wakes its followers.
+  }
   Publish();
   return absl::OkStatus();
+}
+
+absl::Status Gate::Count(absl::Status outcome, kv::Sync sync) {
+  Counters& counters = store_.counters();
+  ++(outcome.ok() ? counters.commits : counters.failed_commits);
+  if (outcome.ok() && sync == kv::Sync::kYes) ++counters.syncs;
+  return outcome;
 }
 
 void Gate::Publish() {
   // First, so that whoever sees the state also sees which of its tables changed.
   for (const auto& [table, sequence] : changes_) table->last_change = sequence;
   store_.Publish(
-      std::make_shared<State>(State{store_.engine().NewSnapshot(), position_, catalog_, history_}));
+      std::make_shared<State>(State{store_.engine().NewSnapshot(), position_, state_->tick + 1,
+                                    std::move(catalog_), std::move(history_), state_->cache}));
 }
 
 }  // namespace rowloom::store

@@ -3,10 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "base/files.h"
 #include "kv/engine.h"
@@ -22,6 +25,7 @@ struct Sequencer {
   const uint64_t first_sequence;  // Of that epoch.
   // A failed commit may still turn up on disk, so its sequences are not given out again.
   uint64_t next_sequence = first_sequence;
+  const std::unique_ptr<kv::Batch> batch;  // Empty between commits.
 };
 
 // The exclusive right to commit. Its holder stages events and schemas, and commits them together
@@ -32,36 +36,50 @@ class Gate {
   Gate(Store& store, Sequencer& sequencer);
 
   // The state that the commit will follow.
-  const std::shared_ptr<const State>& state() const { return state_; }
+  const State& state() const { return *state_; }
 
-  // The position of the next staged event.
+  // The sequence that Advance will take.
   uint64_t next_sequence() const { return sequencer_.next_sequence; }
   // The position after the events staged so far.
   Position position() const { return position_; }
 
-  // Does nothing for an event without rows.
+  // Moves to the next position. At least one event must be staged there, and one a table at most.
+  void Advance();
   void StageEvent(const Schema& table, const EventWriter& event);
   // Gives a new table its home.
   absl::StatusOr<std::shared_ptr<const Schema>> StageSchema(Schema schema);
+  // Removes a table's events up to a sequence, and notes that in its schema. For CommitBatch.
+  void StageLogFloor(Schema& table, uint64_t floor);
+  // An entry of the meta space, or nullopt to delete it.
+  void StageMeta(std::string key, std::optional<std::string> value);
 
-  absl::Status CommitBatch(kv::Batch& cells);
-  absl::Status CommitRuns(std::vector<kv::Ingestion> cells, const Path& scratch);
+  absl::Status Commit();
+  // `fill` adds more to the batch. `committed` runs once that is stored, and before it shows.
+  absl::Status CommitBatch(absl::FunctionRef<void(kv::Batch&)> fill,
+                           absl::FunctionRef<void(uint64_t tick)> committed);
+  // Commits runs of one table's cells, of which later ones overwrite earlier ones.
+  absl::Status CommitRuns(const Schema& table, std::initializer_list<kv::Run*> cells,
+                          const Path& scratch);
 
  private:
-  using Entries = std::vector<std::pair<std::string, std::string>>;
+  using Entry = std::pair<std::string, std::optional<std::string>>;
+  using Entries = absl::InlinedVector<Entry, 1>;
 
+  absl::Status Count(absl::Status outcome, kv::Sync sync);
   void Publish();
 
   Store& store_;
   Sequencer& sequencer_;
   std::lock_guard<std::mutex> lock_;
-  std::shared_ptr<const State> state_;
+  const std::shared_ptr<const State> state_;
   Position position_;
   std::shared_ptr<const Catalog> catalog_;
   std::shared_ptr<const History> history_;
   Entries meta_;
   Entries log_;
-  std::vector<std::pair<TableHome*, uint64_t>> changes_;
+  std::optional<kv::KeyRange> trimmed_;
+  absl::InlinedVector<std::pair<TableHome*, uint64_t>, 1> changes_;
+  bool must_sync_ = false;
 };
 
 }  // namespace rowloom::store

@@ -17,20 +17,22 @@ Guard GuardOf(const LoadOptions& options) {
 }
 
 void NoteFields(std::string_view payload, std::set<int>& numbers) {
-  for (PayloadFields fields(payload); fields.valid(); fields.Next())
+  for (PayloadFields fields(payload); fields.valid(); fields.Next()) {
     numbers.insert(fields.number());
+  }
 }
 
 }  // namespace
 
 LoadMerge::LoadMerge(std::optional<CellCursor> old_cells, std::string_view column,
-                     const LoadOptions& options, Stamp stamp, kv::Run& run)
+                     const LoadOptions& options, Stamp stamp, bool expires, kv::Run& run)
     : cells_(std::move(old_cells)),
       column_(column),
       mode_(options.mode),
       checks_replacement_(mode_ == LoadMode::kReplace && !options.force && cells_.has_value()),
       guard_(GuardOf(options)),
       stamp_(stamp),
+      expires_(expires),
       run_(run) {}
 
 absl::Status LoadMerge::Add(RowId id, std::string_view payload, std::span<const int> cleared) {
@@ -92,7 +94,7 @@ absl::Status LoadMerge::DeleteUpTo(std::optional<RowId> limit) {
 absl::Status LoadMerge::Commit(RowId id, const Mutation& mutation) {
   const Outcome outcome = CommitCell(old_, mutation, guard_, stamp_, value_);
   if (outcome == Outcome::kMalformed) return MalformedCell(id);
-  if (!IsChange(outcome)) {
+  if (outcome == Outcome::kRefused || (outcome == Outcome::kUnchanged && !expires_)) {
     ++(outcome == Outcome::kUnchanged ? unchanged_ : refused_);
     return absl::OkStatus();
   }

@@ -21,9 +21,10 @@ namespace rowloom::store {
 // to a run.
 class LoadMerge {
  public:
-  // `old_cells` is nullopt for a new table.
+  // `old_cells` is nullopt for a new table. In a column that `expires`, unchanged cells are written
+  // too, for their new write time.
   LoadMerge(std::optional<CellCursor> old_cells, std::string_view column,
-            const LoadOptions& options, Stamp stamp, kv::Run& run);
+            const LoadOptions& options, Stamp stamp, bool expires, kv::Run& run);
 
   // Ids ascend in key order.
   absl::Status Add(RowId id, std::string_view payload, std::span<const int> cleared);
@@ -33,6 +34,7 @@ class LoadMerge {
   // The rows in the run, in key order, and what happens to each.
   const std::vector<RowId>& ids() const { return ids_; }
   const std::vector<Outcome>& outcomes() const { return outcomes_; }
+  // Of the records that are not in the run.
   uint64_t unchanged() const { return unchanged_; }
   uint64_t refused() const { return refused_; }
 
@@ -50,6 +52,7 @@ class LoadMerge {
   const bool checks_replacement_;
   const Guard guard_;
   const Stamp stamp_;
+  const bool expires_;
   kv::Run& run_;
 
   std::optional<StoredCell> old_;
