@@ -134,6 +134,9 @@ class RowsHandle {
 
 // The writes that do not depend on the row type. Each write commits together with its change event,
 // and returns a position at which it is visible. A write that changes no value logs no event.
+//
+// A full disk gives ResourceExhausted, and an I/O error Unavailable. Such a write may yet take
+// effect, whole and with its event. Reads go on meanwhile, and writes resume once the disk works.
 class WritesHandle : public RowsHandle {
  public:
   // In one commit: of a column, its cells, and of a table, every cell of the rows. Deleting what is

@@ -83,8 +83,7 @@ class Batch {
   // Costly for every later read of the range, so not for single rows. The range has a limit.
   virtual void DeleteRange(const Space& space, const KeyRange& range) = 0;
 
-  // Leaves the batch empty, for another use. After a failure the writes are not visible, though
-  // they may turn up after a crash, and the next commit tries to put the engine right again.
+  // Leaves the batch empty, for another use.
   virtual absl::Status Commit(Sync sync) = 0;
 };
 
@@ -116,6 +115,13 @@ struct Usage {
 class Engine {
  public:
   virtual ~Engine() = default;
+
+  // True once a write has failed on the disk. Every write then fails, and only earlier snapshots
+  // may be read, until Restart succeeds.
+  virtual bool stopped() const = 0;
+  // Recovers as from a crash, so the write that failed may turn out to be there. Earlier snapshots
+  // stay as they were. No write may run meanwhile.
+  virtual absl::Status Restart() = 0;
 
   // Creates the space if needed.
   virtual absl::StatusOr<const Space*> OpenSpace(std::string_view name) = 0;
@@ -152,6 +158,7 @@ struct RocksOptions {
   rocksdb::Env* env = nullptr;  // The system's if null. Must outlive the engine.
 };
 
+// The caller keeps other processes out of the folder. On a full disk the engine opens as stopped.
 absl::StatusOr<std::shared_ptr<Engine>> OpenRocksEngine(const Path& folder,
                                                         const RocksOptions& options);
 

@@ -39,6 +39,9 @@ struct Write {
 
 class MemoryEngine : public Engine, public std::enable_shared_from_this<MemoryEngine> {
  public:
+  bool stopped() const override { return false; }
+  absl::Status Restart() override { return absl::OkStatus(); }
+
   absl::StatusOr<const Space*> OpenSpace(std::string_view name) override {
     const std::lock_guard lock(mutex_);
     return &spaces_[std::string(name)];

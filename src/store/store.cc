@@ -121,18 +121,26 @@ absl::Status Store::Start(std::shared_ptr<kv::Engine> engine) {
   ASSIGN_OR_RETURN(meta_, engine_->OpenSpace(kMetaSpace));
   ASSIGN_OR_RETURN(log_, engine_->OpenSpace(kLogSpace));
 
+  ASSIGN_OR_RETURN(std::shared_ptr<const State> state, ReadState(nullptr));
+  if (state == nullptr) {  // Even an empty database's position tells it from every other.
+    const std::unique_ptr<kv::Batch> batch = engine_->NewBatch();
+    batch->Put(*meta_, EpochKey(0), EpochValue(RandomIdentity()));
+    RETURN_IF_ERROR(batch->Commit(kv::Sync::kYes));
+    ASSIGN_OR_RETURN(state, ReadState(nullptr));
+  }
+  writer_ = std::make_unique<Writer>(*this, state->position.sequence);
+  Publish(std::move(state));
+  upkeep_ = std::make_unique<Upkeep>(*this);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const State>> Store::ReadState(const State* previous) {
+  std::unique_ptr<const kv::Snapshot> snapshot = engine_->NewSnapshot();
   auto history = std::make_shared<History>();
   std::vector<Schema> schemas;
-  RETURN_IF_ERROR(ReadMeta(*engine_->NewSnapshot(), *meta_, *history, schemas));
-  if (history->empty()) {  // Even an empty database's position tells it from every other.
-    history->Add(RandomIdentity(), 0);
-    const std::unique_ptr<kv::Batch> batch = engine_->NewBatch();
-    batch->Put(*meta_, EpochKey(0), EpochValue(history->At(0).epoch));
-    RETURN_IF_ERROR(batch->Commit(kv::Sync::kYes));
-  }
+  RETURN_IF_ERROR(ReadMeta(*snapshot, *meta_, *history, schemas));
+  if (history->empty()) return nullptr;
 
-  std::unique_ptr<const kv::Snapshot> snapshot = engine_->NewSnapshot();
-  auto catalog = std::make_shared<Catalog>();
   uint64_t head = 0;
   for (Schema& schema : schemas) {
     TableHome& home = *schema.home;
@@ -141,13 +149,33 @@ absl::Status Store::Start(std::shared_ptr<kv::Engine> engine) {
     ASSIGN_OR_RETURN(const uint64_t last_logged, LastSequence(*snapshot, *log_, home.number));
     home.last_change = std::max(last_logged, schema.log_floor);
     head = std::max(head, home.last_change.load());
+  }
+
+  const uint64_t tick = previous == nullptr ? 0 : previous->tick + 1;
+  auto catalog = std::make_shared<Catalog>();
+  for (Schema& schema : schemas) {
+    if (const auto old = previous == nullptr ? nullptr : previous->FindTable(schema.name)) {
+      old->home->last_change = schema.home->last_change.load();
+      if (old->home->identity == schema.home->identity) schema.home = old->home;
+      old->home->NoteRuns(*schema.home, tick);
+    }
     auto shared = std::make_shared<const Schema>(std::move(schema));
     catalog->emplace(shared->name, shared);
   }
-  writer_ = std::make_unique<Writer>(*this, head);
-  Publish(std::make_shared<State>(
-      State{std::move(snapshot), history->At(head), /*tick=*/0, catalog, history, &cache_}));
-  upkeep_ = std::make_unique<Upkeep>(*this);
+  return std::make_shared<State>(
+      State{std::move(snapshot), history->At(head), tick, catalog, history, &cache_});
+}
+
+absl::Status Store::Recover() {
+  if (engine_->stopped()) {
+    state_is_stale_ = true;
+    RETURN_IF_ERROR(engine_->Restart());
+  }
+  if (!state_is_stale_) return absl::OkStatus();
+  ASSIGN_OR_RETURN(std::shared_ptr<const State> recovered, ReadState(state().get()));
+  if (recovered == nullptr) return DataLoss("the list of epochs is missing");
+  Publish(std::move(recovered));
+  state_is_stale_ = false;
   return absl::OkStatus();
 }
 
@@ -157,6 +185,7 @@ absl::StatusOr<TempFolder> Store::NewScratchFolder() const {
 }
 
 absl::StatusOr<TempFolder> Store::Freeze() const {
+  RETURN_IF_ERROR(writer_->CloseGate().status());
   ASSIGN_OR_RETURN(TempFolder frozen, NewScratchFolder());
   RETURN_IF_ERROR(engine_->Checkpoint(frozen.path() / kEngineFolder));
   RETURN_IF_ERROR(WriteCheckedFile(frozen.path() / kFormatFile, kDatabaseFormat, ""));

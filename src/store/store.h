@@ -68,6 +68,9 @@ class Store {
   std::shared_ptr<const State> state() const;
   // For the holder of the gate.
   void Publish(std::shared_ptr<const State> state);
+  // For the holder of the gate. If a write has failed on the disk, restarts the engine and
+  // publishes what it then holds.
+  absl::Status Recover();
 
   // Returns when the table has an event after `sequence`, at the deadline, or on a stop request.
   void AwaitChange(const TableHome& table, uint64_t sequence, Deadline deadline,
@@ -76,6 +79,8 @@ class Store {
  private:
   // Reads the meta space, and publishes the first state.
   absl::Status Start(std::shared_ptr<kv::Engine> engine);
+  // What the engine holds, as the state after `previous`, if any. Null for a new database.
+  absl::StatusOr<std::shared_ptr<const State>> ReadState(const State* previous);
 
   const Path folder_;
   const DatabaseOptions options_;
@@ -87,6 +92,7 @@ class Store {
   RowCache cache_;
   Counters counters_;
   std::unique_ptr<Writer> writer_;
+  bool state_is_stale_ = false;  // Guarded by the gate.
 
   mutable std::mutex mutex_;
   mutable std::condition_variable_any published_;

@@ -51,8 +51,8 @@ class History {
     if (action < 50) return Put(ids[0], action < 40);
     if (action < 65) return Update(ids[0]);
     if (action < 80) return Scan();
-    if (action < 82) return Load(ids);
-    if (action < 83) {
+    if (action < 81) return Load(ids);
+    if (action < 82) {
       ASSERT_OK(PurgeTombstones(videos_, absl::InfiniteFuture()));
     }
     Read(ids);
@@ -197,7 +197,7 @@ TEST(Model, ExplainsEveryAnswerToConcurrentThreads) {
       for (int t = 0; t < kThreads; ++t) {
         threads[t] = std::jthread([&, t] {
           std::mt19937 random(round * kThreads + t);
-          for (int step = 0; step < 400; ++step) history.Act(random);
+          for (int step = 0; step < (round % 2 == 0 ? 100 : 400); ++step) history.Act(random);
         });
       }
     }

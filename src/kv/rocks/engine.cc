@@ -5,31 +5,22 @@
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/checkpoint.h>
-#include <rocksdb/version.h>
 #include <rocksdb/write_batch.h>
 
 #include <algorithm>
-#include <map>
+#include <deque>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include "base/hash.h"
-#include "kv/rocks/recovery.h"
+#include "kv/rocks/instance.h"
 #include "kv/rocks/scrub.h"
-#include "kv/rocks/types.h"
 
 namespace rowloom::kv {
 namespace {
 
 constexpr uint64_t kRunFileBytes = uint64_t{128} << 20;
-
-// RocksDB 11 opens into a unique_ptr only.
-#if ROCKSDB_MAJOR >= 11
-using OpenedDb = std::unique_ptr<rocksdb::DB>;
-#else
-using OpenedDb = rocksdb::DB*;
-#endif
 
 rocksdb::Options Tuned(const RocksOptions& ours) {
   rocksdb::Options options;
@@ -37,8 +28,6 @@ rocksdb::Options Tuned(const RocksOptions& ours) {
   if (ours.env != nullptr) options.env = ours.env;
   // The default drops, in silence, every write after a damaged log record.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-  // A batch whose sync failed may be in the log. It must not come back in only some of its spaces.
-  options.atomic_flush = true;
   options.db_write_buffer_size = ours.write_buffer_bytes;
   options.write_buffer_size = ours.write_buffer_bytes / 2;
   options.allow_concurrent_memtable_write = false;  // The store commits from one thread at a time.
@@ -64,40 +53,67 @@ rocksdb::Options Tuned(const RocksOptions& ours) {
   return options;
 }
 
+// The latest of an engine's instances. Thread-safe.
+class CurrentInstance {
+ public:
+  std::shared_ptr<Instance> get() const {
+    const std::lock_guard lock(mutex_);
+    return instance_;
+  }
+
+  void set(std::shared_ptr<Instance> instance) {
+    const std::lock_guard lock(mutex_);
+    instance_.swap(instance);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<Instance> instance_;  // Guarded by mutex_.
+};
+
 class RocksBatch : public Batch {
  public:
-  RocksBatch(rocksdb::DB& db, Recovery& recovery) : db_(db), recovery_(recovery) {}
+  explicit RocksBatch(const CurrentInstance& current) : current_(current) {}
 
   void Put(const Space& space, std::string_view key, std::string_view value) override {
-    status_.Update(ToStatus(batch_.Put(FamilyOf(space), key, value)));
+    Note(batch_.Put(instance().family(space), key, value));
   }
 
   void Delete(const Space& space, std::string_view key) override {
-    status_.Update(ToStatus(batch_.Delete(FamilyOf(space), key)));
+    Note(batch_.Delete(instance().family(space), key));
   }
 
   void DeleteRange(const Space& space, const KeyRange& range) override {
-    status_.Update(ToStatus(batch_.DeleteRange(FamilyOf(space), range.first, range.limit)));
+    Note(batch_.DeleteRange(instance().family(space), range.first, range.limit));
   }
 
   absl::Status Commit(Sync sync) override {
+    rocksdb::WriteOptions options;
+    options.sync = sync == Sync::kYes;
     absl::Status status = std::exchange(status_, absl::OkStatus());
-    if (status.ok()) status = recovery_.Resume(db_);
     if (status.ok()) {
-      rocksdb::WriteOptions options;
-      options.sync = sync == Sync::kYes;
-      status = ToStatus(db_.Write(options, &batch_));
+      status = instance().Change([&] { return instance().db().Write(options, &batch_); });
     }
     if (batch_.GetDataSize() > kLargestKeptBatch) batch_ = rocksdb::WriteBatch();
     batch_.Clear();
+    instance_.reset();
     return status;
   }
 
  private:
   static constexpr size_t kLargestKeptBatch = size_t{1} << 20;
 
-  rocksdb::DB& db_;
-  Recovery& recovery_;
+  const Instance& instance() {
+    if (instance_ == nullptr) instance_ = current_.get();
+    return *instance_;
+  }
+
+  void Note(const rocksdb::Status& status) {
+    if (!status.ok()) status_.Update(ToStatus(status));
+  }
+
+  const CurrentInstance& current_;
+  std::shared_ptr<const Instance> instance_;  // Null while the batch is empty.
   rocksdb::WriteBatch batch_;
   absl::Status status_;
 };
@@ -147,97 +163,104 @@ class RocksRun : public Run {
 
 class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngine> {
  public:
-  explicit RocksEngine(const RocksOptions& options) : options_(Tuned(options)) {
-    options_.listeners.push_back(recovery_);
-  }
+  RocksEngine(Path folder, const RocksOptions& options)
+      : folder_(std::move(folder)), options_(Tuned(options)) {}
 
-  // With nothing left in the write-ahead log, the next open is quick.
-  ~RocksEngine() override {
-    if (db_ != nullptr) Flush().IgnoreError();
-  }
-
-  absl::Status Open(const Path& folder) {
-    std::vector<std::string> names = {rocksdb::kDefaultColumnFamilyName};
-    if (Exists(folder / "CURRENT")) {
-      RETURN_IF_ERROR(ToStatus(rocksdb::DB::ListColumnFamilies(options_, folder, &names)));
-    } else if (!options_.create_if_missing) {
-      return DataLoss((folder / "CURRENT").string(), " is missing");
+  absl::Status Open() {
+    if (!options_.create_if_missing && !Exists(folder_ / "CURRENT")) {
+      return DataLoss((folder_ / "CURRENT").string(), " is missing");
     }
-    std::vector<rocksdb::ColumnFamilyDescriptor> families;
-    families.reserve(names.size());
-    for (const std::string& name : names) families.emplace_back(name, options_);
-
-    std::vector<rocksdb::ColumnFamilyHandle*> handles;
-    OpenedDb db{};
-    RETURN_IF_ERROR(ToStatus(rocksdb::DB::Open(options_, folder, families, &handles, &db)));
-    db_ = std::unique_ptr<rocksdb::DB>(std::exchange(db, nullptr));
-    for (size_t i = 0; i < names.size(); ++i) spaces_[names[i]].handle.reset(handles[i]);
+    absl::Status opened = OpenInstance(Instance::Mode::kWritable);
+    if (!absl::IsResourceExhausted(opened) || options_.create_if_missing) return opened;
+    RETURN_IF_ERROR(OpenInstance(Instance::Mode::kReadOnly));
+    current_.get()->fence().Close(rocksdb::Status::NoSpace(folder_.string()));
     return absl::OkStatus();
   }
 
+  bool stopped() const override { return current_.get()->fence().closed(); }
+
+  absl::Status Restart() override {
+    const std::lock_guard lock(files_mutex_);
+    // An open replays the write-ahead log before it writes, so ask the disk something quick first.
+    const std::string probe = folder_ / "probe";
+    const rocksdb::Status probed = rocksdb::WriteStringToFile(options_.env, std::string(4096, '\0'),
+                                                              probe, /*should_sync=*/true);
+    options_.env->DeleteFile(probe).PermitUncheckedError();
+    RETURN_IF_ERROR(ToStatus(probed));
+
+    std::shared_ptr<HeldFiles> held = held_.lock();
+    if (held == nullptr) held_ = held = std::make_shared<HeldFiles>(options_.env->GetFileSystem());
+    current_.get()->Retire(std::move(held));
+    return OpenInstance(Instance::Mode::kWritable);
+  }
+
   absl::StatusOr<const Space*> OpenSpace(std::string_view name) override {
-    const std::lock_guard lock(mutex_);
-    if (const auto found = spaces_.find(name); found != spaces_.end()) return &found->second;
-    RETURN_IF_ERROR(recovery_->Resume(*db_));
-    rocksdb::ColumnFamilyHandle* handle = nullptr;
-    RETURN_IF_ERROR(ToStatus(db_->CreateColumnFamily(options_, std::string(name), &handle)));
-    RocksSpace& space = spaces_[std::string(name)];
-    space.handle.reset(handle);
-    return &space;
+    const std::lock_guard lock(files_mutex_);
+    const auto found = std::ranges::find(spaces_, name, &RocksSpace::name);
+    if (found != spaces_.end()) return &*found;
+    if (spaces_.size() == Instance::kMostSpaces) {
+      return ResourceExhausted("a database can have ", Instance::kMostSpaces - 2,
+                               " tables at most");
+    }
+    const RocksSpace space = NextSpace(name);
+    RETURN_IF_ERROR(current_.get()->Create(space));
+    return &spaces_.emplace_back(space);
   }
 
   std::unique_ptr<const Snapshot> NewSnapshot() override {
-    return NewRocksSnapshot(shared_from_this(), *db_);
+    return NewRocksSnapshot(shared_from_this(), current_.get());
   }
 
-  std::unique_ptr<Batch> NewBatch() override {
-    return std::make_unique<RocksBatch>(*db_, *recovery_);
-  }
+  std::unique_ptr<Batch> NewBatch() override { return std::make_unique<RocksBatch>(current_); }
 
   std::unique_ptr<Run> NewRun(const Path& scratch) override {
     return std::make_unique<RocksRun>(options_, scratch);
   }
 
   absl::Status Ingest(std::span<const Ingestion> runs) override {
+    const std::lock_guard lock(files_mutex_);
+    const std::shared_ptr<const Instance> instance = current_.get();
     std::vector<rocksdb::IngestExternalFileArg> families;
     for (const auto [space, run] : runs) {
       for (const std::string& file : static_cast<RocksRun*>(run)->files()) {
-        auto family = std::ranges::find(families, FamilyOf(*space),
+        auto family = std::ranges::find(families, instance->family(*space),
                                         &rocksdb::IngestExternalFileArg::column_family);
         if (family == families.end()) {
           family = families.emplace(family);
-          family->column_family = FamilyOf(*space);
+          family->column_family = instance->family(*space);
           family->options.move_files = true;
           family->options.write_global_seqno = false;
         }
         family->external_files.push_back(file);
       }
     }
-    if (families.empty()) return absl::OkStatus();
-    const std::lock_guard lock(files_mutex_);
-    RETURN_IF_ERROR(recovery_->Resume(*db_));
     // Ingested files bypass the log, and could otherwise outlive an earlier unsynced write.
-    RETURN_IF_ERROR(ToStatus(db_->SyncWAL()));
-    return ToStatus(db_->IngestExternalFiles(families));
+    RETURN_IF_ERROR(instance->Change([&] { return instance->db().SyncWAL(); }));
+    if (families.empty()) return absl::OkStatus();
+    return instance->Change([&] { return instance->db().IngestExternalFiles(families); });
   }
 
   uint64_t Weigh(const Space& space, const KeyRange& range) override {
+    const std::shared_ptr<const Instance> instance = current_.get();
     const rocksdb::Range bounds(range.first, range.limit);
     uint64_t bytes = 0;
-    db_->GetApproximateSizes({.include_memtables = true}, FamilyOf(space), &bounds, 1, &bytes)
+    instance->db()
+        .GetApproximateSizes({.include_memtables = true}, instance->family(space), &bounds, 1,
+                             &bytes)
         .PermitUncheckedError();
     return bytes;
   }
 
   Usage usage() override {
     using Properties = rocksdb::DB::Properties;
+    const std::shared_ptr<const Instance> instance = current_.get();
     const auto sum = [&](const std::string& property) {
       uint64_t value = 0;
-      db_->GetAggregatedIntProperty(property, &value);
+      instance->db().GetAggregatedIntProperty(property, &value);
       return value;
     };
     uint64_t cached = 0;  // All spaces share one cache.
-    db_->GetIntProperty(Properties::kBlockCacheUsage, &cached);
+    instance->db().GetIntProperty(Properties::kBlockCacheUsage, &cached);
     return {.disk_bytes = sum(Properties::kTotalSstFilesSize),
             .buffer_bytes = sum(Properties::kSizeAllMemTables) + cached,
             .index_bytes = sum(Properties::kEstimateTableReadersMem)};
@@ -245,49 +268,64 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
 
   absl::Status Scrub(const Space& space, std::span<const KeyRange> ranges,
                      Deadline deadline) override {
-    RETURN_IF_ERROR(Flush());
-    return ScrubFiles(*db_, space, ranges, deadline);
+    return ScrubFiles(*current_.get(), space, ranges, deadline);
   }
 
   absl::Status Checkpoint(const Path& folder) override {
-    RETURN_IF_ERROR(Flush());  // The long part, for which no load need wait.
+    RETURN_IF_ERROR(current_.get()->Flush());  // The long part, for which no load need wait.
     const std::lock_guard lock(files_mutex_);
-    rocksdb::Checkpoint* created = nullptr;
-    RETURN_IF_ERROR(ToStatus(rocksdb::Checkpoint::Create(db_.get(), &created)));
-    return ToStatus(std::unique_ptr<rocksdb::Checkpoint>(created)->CreateCheckpoint(folder));
+    const std::shared_ptr<const Instance> instance = current_.get();
+    return instance->Change([&] {
+      rocksdb::Checkpoint* created = nullptr;
+      rocksdb::Status status = rocksdb::Checkpoint::Create(&instance->db(), &created);
+      if (!status.ok()) return status;
+      return std::unique_ptr<rocksdb::Checkpoint>(created)->CreateCheckpoint(folder);
+    });
   }
 
-  absl::Status Verify() override { return ToStatus(db_->VerifyChecksum()); }
+  absl::Status Verify() override { return ToStatus(current_.get()->db().VerifyChecksum()); }
 
  private:
-  // Moves every write into files, after which RocksDB removes the write-ahead log.
-  absl::Status Flush() {
-    RETURN_IF_ERROR(recovery_->Resume(*db_));
-    std::vector<rocksdb::ColumnFamilyHandle*> families;
-    {
-      const std::lock_guard lock(mutex_);
-      for (const auto& [name, space] : spaces_) families.push_back(space.handle.get());
-    }
-    return ToStatus(db_->Flush(rocksdb::FlushOptions(), families));
+  RocksSpace NextSpace(std::string_view name) const {
+    RocksSpace space;
+    space.name = name;
+    space.index = spaces_.size();
+    return space;
   }
 
-  const std::shared_ptr<Recovery> recovery_ = std::make_shared<Recovery>();
-  rocksdb::Options options_;
-  std::unique_ptr<rocksdb::DB> db_;
-  // A checkpoint lists the files first and the write-ahead log after. An ingestion between the two
-  // would be missing from it, while later batches were there.
+  absl::Status OpenInstance(Instance::Mode mode) {
+    std::vector<std::string> stored = {rocksdb::kDefaultColumnFamilyName};
+    if (Exists(folder_ / "CURRENT")) {
+      RETURN_IF_ERROR(ToStatus(rocksdb::DB::ListColumnFamilies(options_, folder_, &stored)));
+    }
+    std::vector<std::string> names(spaces_.size());
+    std::ranges::transform(spaces_, names.begin(), &RocksSpace::name);
+    for (const std::string& name : stored) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    auto instance = std::make_shared<Instance>(options_, held_);
+    RETURN_IF_ERROR(instance->Open(folder_, names, mode));
+    while (spaces_.size() < names.size()) spaces_.push_back(NextSpace(names[spaces_.size()]));
+    current_.set(std::move(instance));
+    return absl::OkStatus();
+  }
+
+  const Path folder_;
+  const rocksdb::Options options_;
+  // Held by whatever changes the set of files other than by flushes and compactions. A checkpoint
+  // lists the files first and the write-ahead log after, and would miss an ingestion between them.
   std::mutex files_mutex_;
-  std::mutex mutex_;
-  // Guarded by mutex_. After db_, because handles must go first.
-  std::map<std::string, RocksSpace, std::less<>> spaces_;
+  std::deque<RocksSpace> spaces_;  // Guarded by files_mutex_.
+  std::weak_ptr<HeldFiles> held_;  // Guarded by files_mutex_.
+  CurrentInstance current_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Engine>> OpenRocksEngine(const Path& folder,
                                                         const RocksOptions& options) {
-  auto engine = std::make_shared<RocksEngine>(options);
-  RETURN_IF_ERROR(engine->Open(folder));
+  auto engine = std::make_shared<RocksEngine>(folder, options);
+  RETURN_IF_ERROR(engine->Open());
   return engine;
 }
 

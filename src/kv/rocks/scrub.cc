@@ -27,9 +27,11 @@ uint64_t SnapshotProperty(rocksdb::DB& db, const std::string& name) {
 
 }  // namespace
 
-absl::Status ScrubFiles(rocksdb::DB& db, const Space& space, std::span<const KeyRange> ranges,
-                        Deadline deadline) {
+absl::Status ScrubFiles(const Instance& instance, const Space& space,
+                        std::span<const KeyRange> ranges, Deadline deadline) {
   using Properties = rocksdb::DB::Properties;
+  RETURN_IF_ERROR(instance.Flush());
+  rocksdb::DB& db = instance.db();
   const uint64_t now = db.GetLatestSequenceNumber();
   RETURN_IF_ERROR(PollUntil(deadline, [&] {
     return SnapshotProperty(db, Properties::kOldestSnapshotSequence) >= now ||
@@ -41,7 +43,8 @@ absl::Status ScrubFiles(rocksdb::DB& db, const Space& space, std::span<const Key
   for (const KeyRange& range : ranges) {
     const rocksdb::Slice first = range.first;
     const rocksdb::Slice limit = range.limit;
-    RETURN_IF_ERROR(ToStatus(db.CompactRange(options, FamilyOf(space), &first, &limit)));
+    RETURN_IF_ERROR(instance.Change(
+        [&] { return db.CompactRange(options, instance.family(space), &first, &limit); }));
   }
 
   // A file that was replaced stays on disk for as long as a cursor reads it.

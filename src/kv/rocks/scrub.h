@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "kv/rocks/types.h"
+#include "kv/rocks/instance.h"
 
 namespace rowloom::kv {
 
-// Engine::Scrub, for a database whose writes have all been flushed to files.
-absl::Status ScrubFiles(rocksdb::DB& db, const Space& space, std::span<const KeyRange> ranges,
-                        Deadline deadline);
+// Engine::Scrub, for one instance.
+absl::Status ScrubFiles(const Instance& instance, const Space& space,
+                        std::span<const KeyRange> ranges, Deadline deadline);
 
 }  // namespace rowloom::kv

@@ -2,19 +2,22 @@
 #include <utility>
 
 #include "absl/container/fixed_array.h"
-#include "kv/rocks/types.h"
+#include "kv/rocks/instance.h"
 
 namespace rowloom::kv {
 namespace {
 
 class RocksCursor : public Cursor {
  public:
-  RocksCursor(rocksdb::DB& db, rocksdb::ReadOptions options, const Space& space, KeyRange range)
+  RocksCursor(const Instance& instance, rocksdb::ReadOptions options, const Space& space,
+              KeyRange range)
       : range_(std::move(range)), first_(range_.first), limit_(range_.limit) {
     options.iterate_lower_bound = &first_;
     if (!limit_.empty()) options.iterate_upper_bound = &limit_;
     options.fill_cache = false;  // A scan must not push out the rows that requests read.
-    iterator_.reset(db.NewIterator(options, FamilyOf(space)));
+    rocksdb::ColumnFamilyHandle* family = instance.family(space);
+    iterator_.reset(family == nullptr ? rocksdb::NewEmptyIterator()
+                                      : instance.db().NewIterator(options, family));
   }
 
   void Next() override {
@@ -50,23 +53,24 @@ class RocksCursor : public Cursor {
 
 class RocksSnapshot : public Snapshot {
  public:
-  RocksSnapshot(std::shared_ptr<Engine> engine, rocksdb::DB& db)
-      : engine_(std::move(engine)), db_(db) {
-    options_.snapshot = db.GetSnapshot();
+  RocksSnapshot(std::shared_ptr<Engine> engine, std::shared_ptr<const Instance> instance)
+      : engine_(std::move(engine)), instance_(std::move(instance)), db_(instance_->db()) {
+    options_.snapshot = db_.GetSnapshot();
   }
   ~RocksSnapshot() override { db_.ReleaseSnapshot(options_.snapshot); }
 
   absl::Status Get(const Space& space, std::span<const std::string_view> keys,
                    Visitor visit) const override {
+    rocksdb::ColumnFamilyHandle* family = instance_->family(space);
+    if (family == nullptr) return absl::OkStatus();
     constexpr size_t kOnStack = 8;
     absl::FixedArray<rocksdb::Slice, kOnStack> slices(keys.begin(), keys.end());
     absl::FixedArray<rocksdb::PinnableSlice, kOnStack> values(keys.size());
     absl::FixedArray<rocksdb::Status, kOnStack> statuses(keys.size());
     if (keys.size() == 1) {
-      statuses[0] = db_.Get(options_, FamilyOf(space), slices[0], values.data());
+      statuses[0] = db_.Get(options_, family, slices[0], values.data());
     } else if (!keys.empty()) {
-      db_.MultiGet(options_, FamilyOf(space), keys.size(), slices.data(), values.data(),
-                   statuses.data());
+      db_.MultiGet(options_, family, keys.size(), slices.data(), values.data(), statuses.data());
     }
     for (size_t i = 0; i < keys.size(); ++i) {
       if (statuses[i].IsNotFound()) continue;
@@ -77,14 +81,14 @@ class RocksSnapshot : public Snapshot {
   }
 
   std::unique_ptr<Cursor> Scan(const Space& space, KeyRange range) const override {
-    auto cursor = std::make_unique<RocksCursor>(db_, options_, space, std::move(range));
+    auto cursor = std::make_unique<RocksCursor>(*instance_, options_, space, std::move(range));
     cursor->Seek("");
     return cursor;
   }
 
   absl::StatusOr<std::optional<std::string>> LastKey(const Space& space,
                                                      KeyRange range) const override {
-    RocksCursor cursor(db_, options_, space, std::move(range));
+    RocksCursor cursor(*instance_, options_, space, std::move(range));
     cursor.SeekToLast();
     RETURN_IF_ERROR(cursor.status());
     return cursor.valid() ? std::optional(std::string(cursor.key())) : std::nullopt;
@@ -92,14 +96,16 @@ class RocksSnapshot : public Snapshot {
 
  private:
   const std::shared_ptr<Engine> engine_;
+  const std::shared_ptr<const Instance> instance_;
   rocksdb::DB& db_;
   rocksdb::ReadOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<const Snapshot> NewRocksSnapshot(std::shared_ptr<Engine> engine, rocksdb::DB& db) {
-  return std::make_unique<RocksSnapshot>(std::move(engine), db);
+std::unique_ptr<const Snapshot> NewRocksSnapshot(std::shared_ptr<Engine> engine,
+                                                 std::shared_ptr<const Instance> instance) {
+  return std::make_unique<RocksSnapshot>(std::move(engine), std::move(instance));
 }
 
 }  // namespace rowloom::kv

@@ -42,6 +42,13 @@ struct ViewSchema {
 
 // Where a table lives. Shared by the versions of its schema, up to an adoption.
 struct TableHome {
+  // Call before publishing a state in which cells have changed past the row cache, and in which the
+  // table lives in `successor`: this home, or another after an adoption.
+  void NoteRuns(TableHome& successor, uint64_t tick) {
+    loaded_at = successor.loaded_at = tick;
+    if (&successor != this) replaced_at = successor.adopted_at = tick;
+  }
+
   uint32_t number = 0;
   uint64_t identity = 0;
   const kv::Space* space = nullptr;

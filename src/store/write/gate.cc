@@ -12,6 +12,7 @@ Gate::Gate(Store& store, Sequencer& sequencer)
     : store_(store),
       sequencer_(sequencer),
       lock_(sequencer.mutex),
+      status_(store.Recover()),
       state_(store.state()),
       position_(state_->position),
       catalog_(state_->catalog),
@@ -72,6 +73,7 @@ absl::Status Gate::Commit() {
 
 absl::Status Gate::CommitBatch(absl::FunctionRef<void(kv::Batch&)> fill,
                                absl::FunctionRef<void(uint64_t)> committed) {
+  if (!status_.ok()) return Count(status_, kv::Sync::kNo);
   kv::Batch& batch = *sequencer_.batch;
   fill(batch);
   if (trimmed_.has_value()) batch.DeleteRange(store_.log(), *trimmed_);
@@ -89,6 +91,7 @@ absl::Status Gate::CommitBatch(absl::FunctionRef<void(kv::Batch&)> fill,
 
 absl::Status Gate::CommitRuns(const Schema& table, std::initializer_list<kv::Run*> cells,
                               const Path& scratch) {
+  if (!status_.ok()) return Count(status_, kv::Sync::kNo);
   std::vector<kv::Ingestion> ingestions;
   for (kv::Run* run : cells) ingestions.push_back({table.home->space, run});
   std::vector<std::unique_ptr<kv::Run>> runs;
@@ -103,13 +106,10 @@ absl::Status Gate::CommitRuns(const Schema& table, std::initializer_list<kv::Run
   }
   RETURN_IF_ERROR(Count(store_.engine().Ingest(ingestions), kv::Sync::kYes));
 
-  const uint64_t tick = state_->tick + 1;
-  table.home->loaded_at = tick;
-  if (const auto old = state_->FindTable(table.name); old != nullptr && old->home != table.home) {
-    table.home->adopted_at = tick;
-    old->home->loaded_at = tick;
-    old->home->replaced_at = tick;
-    changes_.emplace_back(old->home.get(), position_.sequence);  // Wakes its followers.
+  if (const auto old = state_->FindTable(table.name)) {
+    old->home->NoteRuns(*table.home, state_->tick + 1);
+    // Wakes the followers of a home that was replaced.
+    if (old->home != table.home) changes_.emplace_back(old->home.get(), position_.sequence);
   }
   Publish();
   return absl::OkStatus();

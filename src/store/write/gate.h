@@ -35,6 +35,8 @@ class Gate {
   // Waits for the current holder.
   Gate(Store& store, Sequencer& sequencer);
 
+  // Why no commit can succeed, if the disk has failed and still does.
+  const absl::Status& status() const { return status_; }
   // The state that the commit will follow.
   const State& state() const { return *state_; }
 
@@ -71,6 +73,7 @@ class Gate {
   Store& store_;
   Sequencer& sequencer_;
   std::lock_guard<std::mutex> lock_;
+  const absl::Status status_;
   const std::shared_ptr<const State> state_;
   Position position_;
   std::shared_ptr<const Catalog> catalog_;

@@ -13,6 +13,8 @@ absl::StatusOr<std::unique_ptr<Watch>> Watch::Start(Store& store, Scope scope) {
   Watches& watches = store.writer().watches_;
   const auto in_the_way = [&](const Watch* other) { return other->IsInTheWayOf(watch->scope_); };
 
+  // The work must start from a state that has, or never will have, a write that failed.
+  RETURN_IF_ERROR(store.writer().CloseGate().status());
   std::unique_lock lock(store.writer().sequencer_.mutex);
   for (const Watch* other : watches.active) {
     if (in_the_way(other) && other->thread_ == watch->thread_) {
