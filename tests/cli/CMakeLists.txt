@@ -1,6 +1,7 @@
 rowloom_add_test(cli
   SOURCES
     command_test.cc
+    crowd_verbs_test.cc
     harness.cc
     row_verbs_test.cc
     search_verbs_test.cc

@@ -1,0 +1,3 @@
+rowloom_add_test(bitmap
+  SOURCES bits_test.cc ids_test.cc
+  LINK rowloom::bitmap hwy::hwy roaring::roaring)
