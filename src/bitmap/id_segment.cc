@@ -13,7 +13,7 @@ namespace rowloom::bitmap {
 namespace {
 
 // How many look-ups wait for memory together.
-constexpr size_t kGroup = 32;
+constexpr size_t kGroup = 64;
 
 // The finalizer of SplitMix64. Stored tables depend on it.
 uint64_t Mix(uint64_t x) {
@@ -27,13 +27,16 @@ uint32_t IndexMask(uint32_t size) { return static_cast<uint32_t>(LowBits(std::bi
 }  // namespace
 
 struct IdSegment::Probe {
-  size_t slot;
+  // A free slot, or one with another tag, gives an index that is out of range.
+  uint32_t IndexIn(uint32_t slot) const { return (slot ^ tag) - 1; }
+
+  uint32_t bucket;
   uint32_t tag;
 };
 
-IdSegment::Probe IdSegment::StartProbe(const Header& header, RowId id) {
+inline IdSegment::Probe IdSegment::StartProbe(const Header& header, RowId id) {
   const uint64_t hash = Mix(static_cast<uint64_t>(id) + header.fingerprint);
-  return {.slot = static_cast<size_t>(__uint128_t{hash} * header.slots >> 64),
+  return {.bucket = static_cast<uint32_t>(__uint128_t{hash} * header.buckets >> 64),
           .tag = static_cast<uint32_t>(hash) & ~IndexMask(header.size)};
 }
 
@@ -45,37 +48,40 @@ absl::StatusOr<IdSegment> IdSegment::Build(uint32_t first, std::span<const RowId
                       .size = static_cast<uint32_t>(ids.size()),
                       .fingerprint = StableHash(AsBytes(ids), first),
                       .first_id = ids.front(),
-                      .slots = consecutive ? 0 : ids.size() + ids.size() / 2 + 1};
+                      .buckets = consecutive ? 0 : ids.size() * 7 / 32 + 1};
   CheckedFileWriter out;
   out.Append(AsBytes(std::span(&header, 1)));
   if (!consecutive) {
-    std::vector<uint32_t> slots(header.slots);
+    std::vector<Bucket> buckets(header.buckets);
     for (size_t i = 0; i < ids.size(); ++i) {
       if (i + kGroup < ids.size()) {
-        __builtin_prefetch(&slots[StartProbe(header, ids[i + kGroup]).slot]);
+        __builtin_prefetch(&buckets[StartProbe(header, ids[i + kGroup]).bucket]);
       }
-      auto [slot, tag] = StartProbe(header, ids[i]);
-      while (slots[slot] != 0) slot = slot + 1 == slots.size() ? 0 : slot + 1;
-      slots[slot] = tag | static_cast<uint32_t>(i + 1);
+      auto [at, tag] = StartProbe(header, ids[i]);
+      while (buckets[at].back() != 0) at = (at + 1) % buckets.size();
+      Bucket& bucket = buckets[at];
+      bucket[bucket.size() - std::ranges::count(bucket, 0)] = tag | static_cast<uint32_t>(i + 1);
     }
+    out.Append(AsBytes(std::span<const Bucket>(buckets)));
     out.Append(AsBytes(ids));
-    out.Append(AsBytes(std::span<const uint32_t>(slots)));
   }
   ASSIGN_OR_RETURN(CheckedFile file, out.Finish());
   return Open(std::move(file));
 }
 
 absl::StatusOr<IdSegment> IdSegment::Open(CheckedFile file) {
+  static_assert(sizeof(Header) == sizeof(Bucket), "no bucket may straddle two cache lines");
   IdSegment segment;
   ASSIGN_OR_RETURN(const std::span<const Header> header, file.ReadArray<Header>(0, 1));
   segment.header_ = header.front();
   if (segment.end() <= segment.first()) return file.Damaged("its ordinals make no sense");
-  if (const uint64_t slots = segment.header_.slots; slots > 0) {
-    ASSIGN_OR_RETURN(segment.ids_, file.ReadArray<RowId>(sizeof(Header), segment.size()));
-    ASSIGN_OR_RETURN(segment.slots_,
-                     file.ReadArray<uint32_t>(sizeof(Header) + segment.ids_.size_bytes(), slots));
-    // A free slot is what ends a probe.
-    if (std::ranges::find(segment.slots_, 0) == segment.slots_.end()) {
+  if (const uint64_t buckets = segment.header_.buckets; buckets > 0) {
+    ASSIGN_OR_RETURN(segment.buckets_, file.ReadArray<Bucket>(sizeof(Header), buckets));
+    ASSIGN_OR_RETURN(
+        segment.ids_,
+        file.ReadArray<RowId>(sizeof(Header) + segment.buckets_.size_bytes(), segment.size()));
+    // A bucket with room is what ends a probe.
+    if (std::ranges::all_of(segment.buckets_, [](const Bucket& b) { return b.back() != 0; })) {
       return file.Damaged("its hash table is full");
     }
   }
@@ -83,52 +89,66 @@ absl::StatusOr<IdSegment> IdSegment::Open(CheckedFile file) {
   return segment;
 }
 
-inline uint32_t IdSegment::NextCandidate(Probe& probe) const {
-  while (true) {
-    const uint32_t held = slots_[probe.slot];
-    if (held == 0) return kNoOrdinal;
-    probe.slot = probe.slot + 1 == slots_.size() ? 0 : probe.slot + 1;
-    // With another tag, high bits remain and put the index out of range.
-    if (const uint32_t index = (held ^ probe.tag) - 1; index < size()) return index;
+// Takes a minimum where a search would branch. A mispredicted branch on a slot that has yet to come
+// from memory would throw away the look-ups that were started meanwhile.
+inline uint32_t IdSegment::Guess(Probe probe) const {
+  for (size_t at = probe.bucket;; at = After(at)) {
+    uint32_t index = kNoOrdinal;
+    for (const uint32_t slot : buckets_[at]) index = std::min(index, probe.IndexIn(slot));
+    const uint32_t bound = buckets_[at].back() == 0 ? 0 : index;
+    if (bound < size()) [[likely]]
+      return index;
+  }
+}
+
+uint32_t IdSegment::Search(RowId id) const {
+  const Probe probe = StartProbe(header_, id);
+  for (size_t at = probe.bucket;; at = After(at)) {
+    for (const uint32_t slot : buckets_[at]) {
+      if (slot == 0) return kNoOrdinal;
+      const uint32_t index = probe.IndexIn(slot);
+      if (index < size() && ids_[index] == id) return first() + index;
+    }
   }
 }
 
 uint32_t IdSegment::Find(RowId id) const {
-  if (slots_.empty()) {
+  if (buckets_.empty()) {
     const uint64_t index = static_cast<uint64_t>(id) - static_cast<uint64_t>(header_.first_id);
     return index < size() ? first() + static_cast<uint32_t>(index) : kNoOrdinal;
   }
-  for (Probe probe = StartProbe(header_, id);;) {
-    const uint32_t index = NextCandidate(probe);
-    if (index == kNoOrdinal) return kNoOrdinal;
-    if (ids_[index] == id) return first() + index;
-  }
+  const uint32_t index = Guess(StartProbe(header_, id));
+  if (index >= size()) return kNoOrdinal;
+  return ids_[index] == id ? first() + index : Search(id);
 }
 
 void IdSegment::FindMissing(std::span<const RowId> ids, std::span<uint32_t> ordinals) const {
-  if (slots_.empty()) {
+  if (buckets_.empty()) {
     for (size_t i = 0; i < ids.size(); ++i) ordinals[i] = std::min(ordinals[i], Find(ids[i]));
     return;
   }
   std::array<size_t, kGroup> asked;
   std::array<Probe, kGroup> probes;
-  std::array<uint32_t, kGroup> candidates;
+  std::array<uint32_t, kGroup> guesses;
   for (size_t next = 0; next < ids.size();) {
     size_t count = 0;
     for (; next < ids.size() && count < kGroup; ++next) {
       if (ordinals[next] != kNoOrdinal) continue;
       probes[count] = StartProbe(header_, ids[next]);
-      __builtin_prefetch(&slots_[probes[count].slot]);
+      __builtin_prefetch(&buckets_[probes[count].bucket]);
       asked[count++] = next;
     }
+    size_t guessed = 0;
     for (size_t i = 0; i < count; ++i) {
-      candidates[i] = NextCandidate(probes[i]);
-      __builtin_prefetch(&ids_[std::min(candidates[i], size() - 1)]);
+      const uint32_t index = Guess(probes[i]);
+      __builtin_prefetch(&ids_[std::min(index, size() - 1)]);
+      asked[guessed] = asked[i];
+      guesses[guessed] = index;
+      guessed += index < size() ? 1 : 0;
     }
-    for (size_t i = 0; i < count; ++i) {
-      if (candidates[i] == kNoOrdinal) continue;
+    for (size_t i = 0; i < guessed; ++i) {
       const RowId id = ids[asked[i]];
-      ordinals[asked[i]] = ids_[candidates[i]] == id ? first() + candidates[i] : Find(id);
+      ordinals[asked[i]] = ids_[guesses[i]] == id ? first() + guesses[i] : Search(id);
     }
   }
 }

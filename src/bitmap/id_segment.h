@@ -1,13 +1,15 @@
 // A stretch of an id dictionary: the ids of some consecutive ordinals, and a hash table over them.
 //
-//   Header | the ids (8 each), by ordinal | the slots (4 each)
+//   Header | the buckets (8 slots of 4 bytes each) | the ids (8 each), by ordinal
 //
-// The table probes linearly and is two thirds full, so an id takes 14 bytes. A slot is 0 if it is
-// free. Otherwise its low bits are an id's index plus one, and its other bits are from the id's
-// hash, which spares most probes a look at the ids. Consecutive ids need only the header.
+// An id goes in the first free slot from the start of its bucket on. There are 7 slots for 4 ids,
+// so an id takes 15 bytes, and few spill into the next bucket. A slot is 0 if it is free. Otherwise
+// its low bits are an id's index plus one, and its other bits are from the id's hash, which picks
+// out the one id that is worth a look. Consecutive ids need only the header.
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -48,21 +50,24 @@ class IdSegment {
     uint32_t size;
     uint64_t fingerprint;
     RowId first_id;
-    uint64_t slots;  // 0 if the ids are consecutive.
+    uint64_t buckets;  // 0 if the ids are consecutive.
   };
+  using Bucket = std::array<uint32_t, 8>;
   struct Probe;
 
   IdSegment() = default;
 
   static Probe StartProbe(const Header& header, RowId id);
-  // Steps past the next slot that may hold the probe's id and returns the index there, or
-  // kNoOrdinal if there is none.
-  uint32_t NextCandidate(Probe& probe) const;
+  // The index that most likely has the probe's id. If it is size() or more, none has.
+  uint32_t Guess(Probe probe) const;
+  // Tries every slot that may hold the id, for when the guess was another id.
+  uint32_t Search(RowId id) const;
+  size_t After(size_t bucket) const { return bucket + 1 == buckets_.size() ? 0 : bucket + 1; }
 
   CheckedFile file_;
   Header header_{};
   std::span<const RowId> ids_;
-  std::span<const uint32_t> slots_;
+  std::span<const Bucket> buckets_;
 };
 
 }  // namespace rowloom::bitmap
