@@ -1,6 +1,7 @@
 #include "attribute/column_builder.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -141,8 +142,28 @@ class ColumnWriter {
 void ColumnBuilder::Add(uint32_t row, std::span<const Value> values) {
   NumberKey buffer;
   for (const Value& value : values) {
-    if (!rule::IsNan(value)) entries_.push_back({row, keys_.CodeOf(KeyOf(value, buffer))});
+    if (rule::IsNan(value)) continue;
+    const std::string_view key = KeyOf(value, buffer);
+    if (keys_.is_large()) {
+      waiting_.push_back({row, waiting_keys_.append(key).size()});
+      if (waiting_.size() == KeySet::kPrefetched) AddWaiting();
+    } else {
+      entries_.push_back({row, keys_.CodeOf(key)});
+    }
   }
+}
+
+void ColumnBuilder::AddWaiting() {
+  std::array<std::string_view, KeySet::kPrefetched> keys;
+  for (size_t i = 0, start = 0; i < waiting_.size(); start = waiting_[i++].key_end) {
+    keys[i] = std::string_view(waiting_keys_).substr(start, waiting_[i].key_end - start);
+  }
+  if (waiting_.size() == keys.size()) keys_.Prefetch(keys);
+  for (size_t i = 0; i < waiting_.size(); ++i) {
+    entries_.push_back({waiting_[i].row, keys_.CodeOf(keys[i])});
+  }
+  waiting_.clear();
+  waiting_keys_.clear();
 }
 
 void ColumnBuilder::AddColumn(const Column& column, std::span<const uint32_t> new_rows) {
@@ -162,11 +183,13 @@ void ColumnBuilder::AddColumn(const Column& column, std::span<const uint32_t> ne
 }
 
 void ColumnBuilder::Renumber(absl::FunctionRef<uint32_t(uint32_t)> new_row) {
+  AddWaiting();
   for (Entry& entry : entries_) entry.row = new_row(entry.row);
 }
 
 absl::StatusOr<ColumnHeader> ColumnBuilder::Write(uint32_t rows, uint64_t block_start,
                                                   CheckedFileWriter& out) && {
+  AddWaiting();
   if (entries_.size() >= UINT32_MAX) {
     return ResourceExhausted("field ", Quoted(field_->name), " has over 4 billion values in all");
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -34,9 +35,19 @@ class ColumnBuilder {
     uint32_t code;
   };
 
+  // A value whose key, which ends here in waiting_keys_, has yet to be given its code.
+  struct Waiting {
+    uint32_t row;
+    size_t key_end;
+  };
+
+  void AddWaiting();
+
   const Field* field_;
   KeySet keys_;
   std::vector<Entry> entries_;
+  std::vector<Waiting> waiting_;
+  std::string waiting_keys_;
 };
 
 }  // namespace rowloom::attribute

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "attribute/probe.h"
 #include "bitmap/kernels.h"
 
 namespace rowloom::attribute {
@@ -150,6 +151,13 @@ class Evaluator {
 }  // namespace
 
 uint64_t Evaluate(const Formula& formula, uint32_t rows, uint64_t* out) {
+  if (const std::optional<std::vector<uint32_t>> few = ProbeFewRows(formula, rows)) {
+    if (out != nullptr) {
+      std::fill_n(out, bitmap::WordsFor(rows), 0);
+      for (const uint32_t row : *few) out[row / 64] |= uint64_t{1} << (row % 64);
+    }
+    return few->size();
+  }
   Scratch scratch;
   Evaluator evaluator(formula, rows, scratch);
   uint64_t count = 0;

@@ -56,6 +56,25 @@ uint32_t KeySet::CodeOf(std::string_view key) {
   return slot.code_plus_one - 1;
 }
 
+void KeySet::Prefetch(std::span<const std::string_view, kPrefetched> keys) const {
+  std::array<uint32_t, kPrefetched> hashes;
+  std::array<uint32_t, kPrefetched> codes{};
+  const size_t mask = slots_.size() - 1;
+  for (size_t i = 0; i < kPrefetched; ++i) {
+    hashes[i] = HashOf(keys[i]);
+    __builtin_prefetch(&slots_[hashes[i] & mask]);
+  }
+  for (size_t i = 0; i < kPrefetched; ++i) {
+    for (size_t at = hashes[i]; slots_[at & mask].code_plus_one != 0; ++at) {
+      if (slots_[at & mask].hash != hashes[i]) continue;
+      codes[i] = slots_[at & mask].code_plus_one - 1;
+      __builtin_prefetch(&ends_[codes[i]]);
+      break;
+    }
+  }
+  for (const uint32_t code : codes) __builtin_prefetch(bytes_.data() + ends_[code]);
+}
+
 uint32_t KeySet::Append(std::string_view key) {
   ends_.push_back(bytes_.append(key).size());
   return size() - 1;

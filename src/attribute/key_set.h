@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,12 @@ class KeySet {
   }
 
   uint32_t CodeOf(std::string_view key);
+  // Whether it has outgrown the processor's cache, so that CodeOf waits for memory.
+  bool is_large() const { return slots_.size() > size_t{1} << 16; }
+  // Starts to load what CodeOf will read for these keys, so that the waits overlap. It is large.
+  static constexpr size_t kPrefetched = 64;
+  void Prefetch(std::span<const std::string_view, kPrefetched> keys) const;
+
   // Every code, in the order of the keys' bytes.
   std::vector<uint32_t> SortedCodes() const;
 

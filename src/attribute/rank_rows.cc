@@ -11,8 +11,7 @@ constexpr uint64_t kRareRowCost = 4;
 constexpr uint64_t kRowsPerDenseCost = 256;  // For a pass over a bitset or one slice.
 
 uint64_t BitmapCost(const bitmap::Roaring& bitmap, uint32_t rows) {
-  const bool is_dense = bitmap.size() > rows / 16;
-  return is_dense ? rows / kRowsPerDenseCost : bitmap.size();
+  return bitmap.IsDense(rows) ? rows / kRowsPerDenseCost : bitmap.size();
 }
 
 // Gathers the sources of some ranks' rows, and what reading them costs.

@@ -36,6 +36,16 @@ inline constexpr size_t kMaxSliceWidth = 8;
 // Fills `slices` from the codes of a whole number of groups.
 void SliceCodes(std::span<const uint8_t> codes, size_t width, uint64_t* slices);
 
+inline uint8_t CodeAt(const uint64_t* slices, size_t width, size_t row) {
+  const uint64_t* words =
+      slices + row / kSliceGroupRows * width * kSliceGroupWords + row / 64 % kSliceGroupWords;
+  uint64_t code = 0;
+  for (size_t bit = 0; bit < width; ++bit) {
+    code |= (words[bit * kSliceGroupWords] >> (row % 64) & 1) << bit;
+  }
+  return static_cast<uint8_t>(code);
+}
+
 // Stores a bit for each row of `groups` groups: whether its code is from `low` to `high`.
 void SelectCodes(const uint64_t* slices, size_t width, uint8_t low, uint8_t high, size_t groups,
                  uint64_t* out);

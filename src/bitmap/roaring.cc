@@ -103,8 +103,7 @@ bool AppendContainer(std::span<const uint32_t> values, std::string& out) {
 
 }  // namespace
 
-bool Container::Contains(uint16_t low) const {
-  if (kind == Kind::kBitset) return (data[low / 8] >> (low % 8) & 1) != 0;
+bool Container::Search(uint16_t low) const {
   if (empty()) return false;
   if (kind == Kind::kArray) return Floor<uint16_t>(bytes(), low) == low;
   const Run run = Floor<Run>(bytes(), low);

@@ -32,13 +32,18 @@ struct Container {
 
   std::string_view bytes() const { return {data, size}; }
   bool empty() const { return size == 0; }
-  bool Contains(uint16_t low) const;
+  bool Contains(uint16_t low) const {
+    return kind == Kind::kBitset ? (data[low / 8] >> (low % 8) & 1) != 0 : Search(low);
+  }
   // Sets its members' bits in kChunkWords words.
   void AddTo(uint64_t* chunk) const;
 
   const char* data = nullptr;
   uint32_t size = 0;
   Kind kind = Kind::kArray;
+
+ private:
+  bool Search(uint16_t low) const;
 };
 
 // A view of bytes that must outlive it. Thread-safe.
@@ -53,6 +58,8 @@ class Roaring {
   static uint64_t Write(std::span<const uint32_t> values, CheckedFileWriter& out);
 
   uint64_t size() const { return size_; }
+  // Whether its containers are bitsets, if its values are spread evenly below `limit`.
+  bool IsDense(uint32_t limit) const { return size_ > limit / 16; }
   Container container(size_t chunk) const {
     return chunk < containers_.size() ? containers_[chunk] : Container();
   }

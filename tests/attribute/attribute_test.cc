@@ -8,6 +8,7 @@
 #include "attribute/attributes.h"
 #include "attribute/block.h"
 #include "attribute/plan.h"
+#include "record/field_codec.h"
 #include "rule/random_rules.h"
 #include "rule/row_filter.h"
 #include "rule/rule.h"
@@ -77,6 +78,36 @@ TEST_F(AttributeTest, ABlockAnswersAsItsRowsDo) {
       const RowBits within = all_live ? RowBits() : live.words();
       ASSERT_TRUE(Must(plan.Select(block, within)) == expected) << rows << " rows: " << rule;
       ASSERT_EQ(Must(plan.Count(block, within)), expected.Count()) << rows << " rows: " << rule;
+    }
+  }
+}
+
+TEST_F(AttributeTest, ManyDistinctValuesInNoOrder) {
+  constexpr uint32_t kRows = 150'003;
+  const Field& label = *Must(test::SampleType().FindField("label"));
+  const Field& number = *Must(test::SampleType().FindField("i64"));
+  BlockBuilder builder(fields_);
+  std::vector<int64_t> values(kRows);
+  for (uint32_t row = 0; row < kRows; ++row) {
+    values[row] = static_cast<int64_t>(random_() % 90'000);
+    std::string wire;
+    ASSERT_OK(record::FieldCodec(number).Append(values[row], wire));
+    const std::string text = Concat("a long common prefix ", 100'000 + values[row]);
+    ASSERT_OK(record::FieldCodec(label).Append(std::string_view(text), wire));
+    ASSERT_OK(builder.Add(row, wire));
+  }
+  const Block block = Must(std::move(builder).Build(kRows));
+  for (uint32_t round = 0; round < 100; ++round) {
+    const int64_t low = values[kRows - 1 - round];
+    const int64_t high = low + static_cast<int64_t>(random_() % (1 << round % 17));
+    Bitset expected(kRows);
+    for (uint32_t row = 0; row < kRows; ++row) {
+      if (low <= values[row] && values[row] <= high) expected.Set(row);
+    }
+    for (const std::string& rule : {Concat("i64 BETWEEN ", low, " AND ", high),
+                                    Concat("label BETWEEN 'a long common prefix ", 100'000 + low,
+                                           "' AND 'a long common prefix ", 100'000 + high, "'")}) {
+      ASSERT_TRUE(Must(Must(Plan::Compile(rule, fields_)).Select(block)) == expected) << rule;
     }
   }
 }

@@ -99,6 +99,7 @@ TEST(Kernels, SlicesSelectARangeOfCodes) {
       const uint8_t high = code();
       Bitset expected(codes.size());
       for (size_t i = 0; i < codes.size(); ++i) {
+        ASSERT_EQ(CodeAt(slices.data(), width, i), codes[i]);
         if (low <= codes[i] && codes[i] <= high) expected.Set(i);
       }
       Bitset found(codes.size());
