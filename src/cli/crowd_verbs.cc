@@ -9,6 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "cli/command.h"
 #include "cli/open.h"
@@ -94,21 +95,24 @@ struct CheckArguments {
   std::optional<std::string> ids_file;
 };
 
-// An id a line. Blank lines are skipped.
+// An id a line, as typed or as a spreadsheet saves a column. Blank lines are skipped.
 absl::Status ReadIds(std::istream& in, const std::string& name, std::vector<RowId>& ids) {
   constexpr size_t kShownBytes = 40;
-  std::string line;
-  for (uint64_t number = 1; std::getline(in, line); ++number) {
-    const absl::string_view word =
-        absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xef\xbb\xbf"));
-    if (word.empty()) continue;
-    const absl::StatusOr<RowId> id = ParseId({word.data(), word.size()});
-    if (!id.ok()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(name, ":", number, ": '", absl::CHexEscape(word.substr(0, kShownBytes)),
-                       "' is not an id; give one 64-bit whole number a line, with no header"));
+  uint64_t number = 0;
+  for (std::string text; std::getline(in, text);) {
+    for (const absl::string_view line : absl::StrSplit(absl::StripSuffix(text, "\r"), '\r')) {
+      ++number;
+      absl::string_view word = absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xef\xbb\xbf"));
+      word = absl::StripSuffix(absl::StripPrefix(absl::StripSuffix(word, ","), "\""), "\"");
+      if (word.empty()) continue;
+      const absl::StatusOr<RowId> id = ParseId({word.data(), word.size()});
+      if (!id.ok()) {
+        return absl::InvalidArgumentError(
+            absl::StrCat(name, ":", number, ": '", absl::CHexEscape(word.substr(0, kShownBytes)),
+                         "' is not an id; give one 64-bit whole number a line, with no header"));
+      }
+      ids.push_back(*id);
     }
-    ids.push_back(*id);
   }
   return in.eof() ? absl::OkStatus()
                   : absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", name));

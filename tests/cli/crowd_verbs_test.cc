@@ -92,9 +92,9 @@ TEST_F(CrowdVerbsTest, CheckReadsIdsFromAFile) {
   Select({"age < 18", "--save", "minors"});
   Write("ids.txt",
         "\xef\xbb\xbf"
-        "1\r\n\r\n -2 ");
+        "1\r\n\r\n -2 \r\"4\",");
   EXPECT_EQ(Succeeds({"crowd", "check", "db", "minors", "--ids", "ids.txt"}),
-            Answer(1, true) + Answer(-2, false));
+            Answer(1, true) + Answer(-2, false) + Answer(4, false));
   EXPECT_EQ(Succeeds({"crowd", "check", "db", "minors", "4", "--ids", "-"}, {.input = "1\n"}),
             Answer(4, false) + Answer(1, true));
   Write("ids.txt", "1\n9.00720E+15\n");
