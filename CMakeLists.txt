@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rowloom VERSION 0.1.0 LANGUAGES C CXX
+project(rowloom VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "An embedded row store whose search index, tags and crowds follow it in real time")
 
 option(ROWLOOM_BUILD_CLI "Build the rowloom command" ${PROJECT_IS_TOP_LEVEL})
@@ -22,19 +22,25 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/CMakeLists.txt)
-list(TRANSFORM folders REPLACE "/CMakeLists.txt" "")
-list(REMOVE_ITEM folders cli)
+file(GLOB ROWLOOM_FOLDERS CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/CMakeLists.txt)
+list(TRANSFORM ROWLOOM_FOLDERS REPLACE "/CMakeLists.txt" "")
+list(REMOVE_ITEM ROWLOOM_FOLDERS cli)
 
 add_library(rowloom INTERFACE)
 add_library(rowloom::rowloom ALIAS rowloom)
-foreach(folder IN LISTS folders)
+foreach(folder IN LISTS ROWLOOM_FOLDERS)
   add_subdirectory(src/${folder})
   target_link_libraries(rowloom INTERFACE rowloom::${folder})
 endforeach()
 
-if(ROWLOOM_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
+if(ROWLOOM_BUILD_CLI)
   add_subdirectory(src/cli)
+endif()
+if(ROWLOOM_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(ROWLOOM_INSTALL)
+  include(cmake/install.cmake)
 endif()
 if(ROWLOOM_BUILD_TESTS)
   enable_testing()

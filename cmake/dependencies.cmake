@@ -33,8 +33,6 @@ function(rowloom_find_library name header)
     INTERFACE_INCLUDE_DIRECTORIES ${ROWLOOM_${name}_INCLUDE_DIR})
 endfunction()
 
-rowloom_find_library(csv csv.h)
-rowloom_find_library(lz4 lz4.h)
 rowloom_find_library(stemmer libstemmer.h)
 rowloom_find_library(xxhash xxhash.h)
 rowloom_find_library(zstd zstd.h)

@@ -1,0 +1,5 @@
+if(ROWLOOM_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh archive
+    ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/host)
+  set_tests_properties(package PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+endif()
