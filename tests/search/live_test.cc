@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "index/package.h"
+#include "rowloom/maintenance.h"
 #include "search/corpus.h"
 #include "search/delta.h"
 
@@ -225,6 +226,21 @@ TEST(LiveIndex, RefusesAPackageOfAnotherHistory) {
   for (RowId id = 3; id < 9; ++id) ASSERT_OK(restored.fs.Put(id, WithTitle("written since")));
   EXPECT_TRUE(Fails(LiveIndex::Open(site.path(), restored.feed()), StatusCode::kFailedPrecondition,
                     "build it again"));
+}
+
+TEST(LiveIndex, StartsFromASnapshotOnceTheLogHasLeftThePackageBehind) {
+  RandomCorpus corpus(1);
+  const Site site;
+  site.Fill(corpus, 300);
+  site.Build({}, "base");
+  for (int i = 0; i < 100; ++i) ChangeAtRandom(site, corpus, 400);
+  ASSERT_OK(site.database.OpenTable<Video>(
+      "videos",
+      {.columns = {{"fs", {"title"}}}, .retention = Retention{.bytes = 1, .held_bytes = 1}}));
+  ASSERT_OK(Maintain(site.database));
+  const LiveIndex live = Must(LiveIndex::Open(site.path("base"), site.feed()));
+  EXPECT_EQ(live.state().restarts, 1);
+  ExpectSameAnswers(live, site.Build({}, "rebuilt"), corpus);
 }
 
 TEST(LiveIndex, IsNotDisturbedByANewColumn) {
