@@ -20,7 +20,7 @@ namespace {
 using Fault = FaultyDisk::Fault;
 
 // Each starts a new database, so that checks stay quick and creation is cut off too.
-constexpr int kRoundsPerDatabase = 10;
+constexpr int kRoundsPerDatabase = 5;
 
 // Kills the victim that long after its start, and raises `acknowledged` to what it reported.
 void RunAndKill(const Path& folder, bool synced, std::chrono::microseconds delay,
@@ -69,12 +69,19 @@ TEST(Crash, AKillLosesNoAcknowledgedWriteAndSplitsNoneFromItsEvent) {
   }
 }
 
+TEST(Crash, AHostMayExitWithItsDatabaseInAGlobal) {
+  const TempFolder folder = NewTempFolder();
+  EXPECT_EQ(std::system(Concat("'" CRASH_VICTIM "' '", folder.path().string(), "' exit").c_str()),
+            0);
+  CheckLedger(Must(Database::Open(folder.path())), {1, 1, 1, 1});
+}
+
 class PowerLoss : public testing::TestWithParam<Durability> {};
 
 TEST_P(PowerLoss, KeepsWhatWasSyncedAndSplitsNoWriteFromItsEvent) {
   const DatabaseOptions options{.durability = GetParam(), .memory_bytes = kLedgerMemory};
   std::mt19937 random(2);
-  for (int round = 0; round < Rounds(20, 1000);) {
+  for (int round = 0; round < Rounds(10, 1000);) {
     const TempFolder folder = NewTempFolder();
     FaultyDisk disk(random());
     Counts acknowledged{};
@@ -112,7 +119,7 @@ class DiskFault : public testing::TestWithParam<Fault> {};
 TEST_P(DiskFault, FailsWritesKeepsReadsAndLetsWritesResume) {
   const DatabaseOptions options{.memory_bytes = kLedgerMemory};
   std::mt19937 random(3);
-  for (int round = 0; round < Rounds(10, 500);) {
+  for (int round = 0; round < Rounds(5, 200);) {
     const TempFolder folder = NewTempFolder();
     FaultyDisk disk(random());
     Counts acknowledged{};

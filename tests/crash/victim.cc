@@ -1,12 +1,17 @@
-// crash_victim FOLDER synced|unsynced: runs the ledger until it is killed, and prints each commit
-// as two 64-bit numbers: its writer and its count.
+// crash_victim FOLDER synced|unsynced|exit: runs the ledger until it is killed, and prints each
+// commit as two 64-bit numbers: its writer and its count. With `exit`, it makes one commit a
+// writer, and leaves the database open as it exits.
 
 #include <unistd.h>
 
 #include <iostream>
+#include <optional>
 #include <string_view>
 
 #include "crash/ledger.h"
+
+// A global that is filled in later, as a host might have it.
+static std::optional<rowloom::Database> global;
 
 int main(int argc, char** argv) {
   using rowloom::Durability;
@@ -18,6 +23,11 @@ int main(int argc, char** argv) {
   if (!database.ok()) {
     std::cerr << database.status() << "\n";
     return 1;
+  }
+  global = *database;
+  if (std::string_view(argv[2]) == "exit") {
+    rowloom::test::RunLedger(*global, [](int, int64_t, const absl::Status&) { return false; });
+    return 0;
   }
   rowloom::test::RunLedger(*database, [](int writer, int64_t n, const absl::Status& status) {
     const int64_t numbers[] = {writer, n};

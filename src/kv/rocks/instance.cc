@@ -4,6 +4,8 @@
 #include <rocksdb/listener.h>
 #include <rocksdb/version.h>
 
+#include <cstdlib>
+#include <tuple>
 #include <utility>
 
 namespace rowloom::kv {
@@ -15,6 +17,14 @@ using OpenedDb = std::unique_ptr<rocksdb::DB>;
 #else
 using OpenedDb = rocksdb::DB*;
 #endif
+
+// RocksDB's statics are made by its first open, so at exit they go before a handle that a host
+// declared as a global and filled in later. Closing RocksDB then would crash, and is not needed.
+std::atomic<bool> statics_are_gone = false;
+
+void WatchForExit() {
+  [[maybe_unused]] static const int kRegistered = std::atexit([] { statics_are_gone = true; });
+}
 
 // Closes the fence on the errors that do not pass through it, and keeps RocksDB from resuming.
 class FenceKeeper : public rocksdb::EventListener {
@@ -56,6 +66,11 @@ Instance::Instance(rocksdb::Options options, std::weak_ptr<HeldFiles> held)
 
 Instance::~Instance() {
   if (db_ == nullptr) return;
+  if (statics_are_gone) {
+    std::ignore = db_.release();
+    std::ignore = env_.release();
+    return;
+  }
   Flush().IgnoreError();  // With nothing left in the write-ahead log, the next open is quick.
   for (rocksdb::ColumnFamilyHandle* family : Families()) {
     db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
@@ -76,6 +91,7 @@ absl::Status Instance::Open(const Path& folder, std::span<const std::string> nam
           : rocksdb::DB::OpenForReadOnly(options_, folder, descriptors, &handles, &db);
   db_ = std::unique_ptr<rocksdb::DB>(std::exchange(db, nullptr));
   for (size_t i = 0; db_ != nullptr && i < handles.size(); ++i) families_[i] = handles[i];
+  WatchForExit();
   return Change([&] { return opened; });
 }
 

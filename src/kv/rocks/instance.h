@@ -63,7 +63,7 @@ class Instance {
 
   std::shared_ptr<HeldFiles> held_;
   const std::shared_ptr<Fence> fence_;
-  const std::unique_ptr<rocksdb::Env> env_;
+  std::unique_ptr<rocksdb::Env> env_;
   rocksdb::Options options_;
   std::unique_ptr<rocksdb::DB> db_;
   // Owned. An array, so that readers need no lock while one is added.

@@ -111,6 +111,7 @@ struct alignas(64) RowCache::Shard {
   std::mutex mutex;  // Guards the rest.
   absl::flat_hash_map<RowKey, Entry> entries;
   uint64_t last_write = 0;  // A tick.
+  uint64_t offers = 0;
   uint64_t hits = 0;
   uint64_t misses = 0;
   size_t bytes = 0;
@@ -159,6 +160,11 @@ void RowCache::Fill(const TableHome& table, RowId id, uint64_t tick, std::string
   Shard& shard = ShardOf(id);
   const std::lock_guard lock(shard.mutex);
   if (shard.last_write > tick || table.loaded_at.load() > tick) return;
+  // A full shard takes few of the rows that it is offered. One that is read often still gets in
+  // soon, and the many that are read once mostly cost nothing.
+  constexpr uint64_t kOffersPerAdmission = 8;
+  const bool is_full = shard.bytes + packed.size() + kEntryOverhead > shard_capacity_;
+  if (is_full && ++shard.offers % kOffersPerAdmission != 0) return;
   shard.Store(table, id, tick, packed, shard_capacity_);
 }
 
