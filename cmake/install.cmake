@@ -12,6 +12,7 @@ install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(ROWLOOM_BUILD_CLI)
   install(TARGETS rowloom_cli)
+  install(TARGETS rowloom_verbs EXPORT rowloom-targets)
 endif()
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/rowloom-config-version.cmake

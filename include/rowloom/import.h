@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "rowloom/database.h"
+#include "rowloom/input.h"
 #include "rowloom/input_format.h"
 #include "rowloom/load.h"
 
@@ -47,6 +48,11 @@ struct ImportReport : LoadReport {
 absl::StatusOr<ImportReport> ImportFiles(const Database& database, std::string_view table,
                                          const std::vector<std::filesystem::path>& files,
                                          const ImportOptions& options = {});
+
+// The same for bytes from anywhere.
+absl::StatusOr<ImportReport> ImportInputs(const Database& database, std::string_view table,
+                                          std::vector<Input> inputs,
+                                          const ImportOptions& options = {});
 
 // The same for the rest of a stream, which messages call "input".
 absl::StatusOr<ImportReport> ImportStream(const Database& database, std::string_view table,

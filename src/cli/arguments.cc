@@ -1,5 +1,7 @@
 #include "cli/arguments.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 
@@ -13,6 +15,12 @@ Target Into(std::string& text) {
   return {[&text](const std::string& word) {
     text = word;
     return absl::OkStatus();
+  }};
+}
+
+Target IntoName(std::string& name) {
+  return {[&name](const std::string& word) {
+    return word.empty() ? BadWord(word, "a name") : Into(name).set(word);
   }};
 }
 
@@ -36,6 +44,22 @@ Target Into(absl::Time& time) {
       if (absl::ParseTime(format, word, &time, nullptr)) return absl::OkStatus();
     }
     return BadWord(word, "a time such as 2024-01-31T08:00:00+08:00, or a date");
+  }};
+}
+
+Target IntoBytes(size_t& bytes) {
+  return {[&bytes](const std::string& word) {
+    constexpr size_t kLeast = size_t{16} << 20;
+    constexpr size_t kMostUnits = size_t{1} << 20;
+    const std::string text = absl::AsciiStrToUpper(word);
+    const size_t unit = std::min(text.find_first_of("MG"), text.size());
+    const std::string suffix = text.substr(std::min(unit + 1, text.size()));
+    const absl::StatusOr<size_t> count = ParseNumber<size_t>(text.substr(0, unit), 1, kMostUnits);
+    if (count.ok() && unit < text.size() && (suffix.empty() || suffix == "B" || suffix == "IB")) {
+      bytes = *count << (text[unit] == 'M' ? 20 : 30);
+      if (bytes >= kLeast) return absl::OkStatus();
+    }
+    return BadWord(word, "a size of 16M or more, such as 512M or 2G");
   }};
 }
 

@@ -44,11 +44,15 @@ absl::StatusOr<Number> ParseNumber(std::string_view word,
 
 inline absl::StatusOr<RowId> ParseId(std::string_view word) { return ParseNumber<RowId>(word); }
 
+// Refuses an empty word, which is what a script's unset variable gives.
+Target IntoName(std::string& name);
 Target Into(std::string& text);
 Target Into(std::vector<std::string>& words);
 Target Into(std::vector<RowId>& ids);
 // RFC 3339, or a date or a date and time in UTC.
 Target Into(absl::Time& time);
+// A number of bytes with a binary unit, such as 512M or 2G.
+Target IntoBytes(size_t& bytes);
 // "a,b,c", with spaces around the names dropped.
 Target IntoNames(std::vector<std::string>& names);
 

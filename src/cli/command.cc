@@ -3,10 +3,9 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <iostream>
 #include <utility>
 
-#include "cli/output.h"
+#include "cli/socket/client.h"
 
 namespace rowloom::cli {
 namespace {
@@ -32,13 +31,20 @@ CLI::Option* AddTarget(CLI::App& app, const std::string& name, Target target,
   return app.add_option(name, store, help)->required(need == Command::Need::kRequired);
 }
 
-int Fail(int exit_code, std::string message) {
+int Fail(const Context& context, int exit_code, std::string message) {
   std::erase(message, kShield);
-  std::cerr << "rowloom: " << message << '\n';
+  context.Tell(message);
   return exit_code;
 }
 
-int FailUsage(const CLI::App& program, const CLI::ParseError& error) {
+int Finish(Context& context, const absl::Status& outcome) {
+  // If the output broke, that is why the verb failed.
+  absl::Status status = context.Flush();
+  status.Update(outcome);
+  return status.ok() ? 0 : Fail(context, 1, std::string(status.message()));
+}
+
+int FailUsage(const Context& context, const CLI::App& program, const CLI::ParseError& error) {
   const CLI::App* app = &program;
   std::string path = program.get_name();
   while (!app->get_subcommands().empty()) {
@@ -52,19 +58,19 @@ int FailUsage(const CLI::App& program, const CLI::ParseError& error) {
   } else if (!unknown.empty()) {
     cause = "unexpected argument '" + unknown.front() + "'";
   }
-  return Fail(2, cause + "; see `" + path + " --help`");
+  return Fail(context, 2, cause + "; see `" + path + " --help`");
 }
 
 }  // namespace
 
-int Command::Main(const std::vector<std::string>& words,
+int Command::Main(const std::vector<std::string>& words, Context& context,
                   const std::function<void(Command&)>& declare) {
   CLI::App app("Rows in, live search and crowds out.", "rowloom");
   app.set_version_flag("--version", std::string("rowloom " ROWLOOM_VERSION));
   app.get_formatter()->label("SUBCOMMAND", "VERB");
   app.get_formatter()->label("Positionals", "Arguments");
-  absl::Status outcome;
-  Command program(app, outcome);
+  const Command* chosen = nullptr;
+  Command program(app, chosen);
   declare(program);
 
   std::vector<std::string> reversed;  // As CLI11 takes them.
@@ -72,20 +78,27 @@ int Command::Main(const std::vector<std::string>& words,
   try {
     app.parse(reversed);
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    app.exit(request, context.out(), context.out());
+    return Finish(context, absl::OkStatus());
   } catch (const CLI::ParseError& error) {
-    return FailUsage(app, error);
+    return FailUsage(context, app, error);
   }
-  // If the output broke, that is why the verb failed.
-  absl::Status status = FlushOutput();
-  status.Update(outcome);
-  return status.ok() ? 0 : Fail(1, std::string(status.message()));
+  return chosen->Execute(words, context);
+}
+
+int Command::Execute(const std::vector<std::string>& words, Context& context) const {
+  if (database_ != nullptr && !database_->empty() && !context.hosted()) {
+    const absl::StatusOr<int> exit_code = RunInHost(*database_, words, context.terminal());
+    if (exit_code.ok()) return *exit_code;
+    if (!absl::IsNotFound(exit_code.status())) return Finish(context, exit_code.status());
+  }
+  return Finish(context, action_(context));
 }
 
 Command& Command::AddVerb(const std::string& name, const std::string& summary) {
   app_.require_subcommand(1);
   CLI::App* verb = app_.add_subcommand(name, summary)->group("Verbs");
-  return *verbs_.emplace_back(new Command(*verb, outcome_));
+  return *verbs_.emplace_back(new Command(*verb, chosen_));
 }
 
 void Command::Argument(const std::string& name, Target target, const std::string& help, Need need) {
@@ -111,8 +124,9 @@ void Command::Exclude(const std::string& one, const std::string& other) {
 
 void Command::Footer(const std::string& text) { app_.footer(text); }
 
-void Command::Run(std::function<absl::Status()> action) {
-  app_.callback([this, action = std::move(action)] { outcome_ = action(); });
+void Command::Run(std::function<absl::Status(Context&)> action) {
+  action_ = std::move(action);
+  app_.callback([this] { chosen_ = this; });
 }
 
 }  // namespace rowloom::cli

@@ -3,9 +3,9 @@
 //   void AddCountVerb(Command& program) {
 //     Command& verb = program.AddVerb("count", "Count a table's rows");
 //     auto& args = verb.NewArguments<CountArguments>();
-//     verb.Argument("DB", Into(args.database), "The database's folder");
+//     args.table.Declare(verb);
 //     verb.Option("--limit", "N", Into(args.limit, 1), "Stop at this many");
-//     verb.Run([&args] { return Count(args); });
+//     verb.Run([&args](Context& context) { return Count(args, context); });
 //   }
 
 #pragma once
@@ -17,6 +17,7 @@
 
 #include "absl/status/status.h"
 #include "cli/arguments.h"
+#include "cli/context.h"
 
 namespace CLI {
 class App;
@@ -32,7 +33,7 @@ class Command {
 
   // Lets `declare` add the verbs, runs the one that the words name, and returns the exit code:
   // 0, 1 if the verb failed, or 2 if the words were wrong. A failure prints one message.
-  static int Main(const std::vector<std::string>& words,
+  static int Main(const std::vector<std::string>& words, Context& context,
                   const std::function<void(Command&)>& declare);
 
   Command(const Command&) = delete;
@@ -61,13 +62,20 @@ class Command {
   // Text for the end of --help.
   void Footer(const std::string& text);
 
-  void Run(std::function<absl::Status()> action);
+  // If a host serves the database in the folder that the words put here, it runs the verb.
+  void RunInHostOf(const std::string& folder) { database_ = &folder; }
+
+  void Run(std::function<absl::Status(Context&)> action);
 
  private:
-  Command(CLI::App& app, absl::Status& outcome) : app_(app), outcome_(outcome) {}
+  Command(CLI::App& app, const Command*& chosen) : app_(app), chosen_(chosen) {}
+
+  int Execute(const std::vector<std::string>& words, Context& context) const;
 
   CLI::App& app_;
-  absl::Status& outcome_;
+  const Command*& chosen_;  // The verb that the words name.
+  const std::string* database_ = nullptr;
+  std::function<absl::Status(Context&)> action_;
   std::vector<std::unique_ptr<Command>> verbs_;
   std::vector<std::function<void()>> keep_alive_;
 };

@@ -1,17 +1,12 @@
 // crowd select and crowd check.
 
-#include <cerrno>
-#include <fstream>
-#include <iostream>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "cli/command.h"
+#include "cli/lines.h"
 #include "cli/open.h"
 #include "cli/output.h"
 #include "rowloom/crowds.h"
@@ -41,12 +36,12 @@ absl::Status CountInto(JsonObject& report, const Crowds& crowds, const SelectArg
   return absl::OkStatus();
 }
 
-absl::Status Select(const SelectArguments& args) {
+absl::Status Select(const SelectArguments& args, Context& context) {
   if (!args.save && (args.save_options.live || args.save_options.rollout_percent)) {
     return absl::InvalidArgumentError(
         "--rollout and --live apply to a saved crowd; add --save NAME");
   }
-  const absl::StatusOr<ViewHandle> view = args.view.Open();
+  const absl::StatusOr<ViewHandle> view = args.view.Open(context);
   if (!view.ok()) return view.status();
   const absl::StatusOr<Crowds> crowds = Crowds::Open(*view, {.background = false});
   if (!crowds.ok()) return crowds.status();
@@ -66,8 +61,8 @@ absl::Status Select(const SelectArguments& args) {
         .Add("rollout", saved->rollout_percent)
         .Add("live", saved->live);
   }
-  if (!args.ids) PrintLine(report.text());
-  for (const RowId id : selected->ToVector()) PrintLine(std::to_string(id));
+  if (!args.ids) context.PrintLine(report.text());
+  for (const RowId id : selected->ToVector()) context.PrintLine(std::to_string(id));
   return absl::OkStatus();
 }
 
@@ -85,65 +80,53 @@ void AddSelect(Command& crowd) {
   verb.Option("--repeat", "N", Into(args.repeat, 1, 1'000'000),
               "Report the median time of this many evaluations");
   verb.Footer("micros is the time of one evaluation, and load_micros that of reading the fields.");
-  verb.Run([&args] { return Select(args); });
+  verb.Run([&args](Context& context) { return Select(args, context); });
 }
 
 struct CheckArguments {
-  std::string database;
+  DatabaseArguments database;
   std::string condition;
   std::vector<RowId> ids;
   std::optional<std::string> ids_file;
 };
 
-// An id a line, as typed or as a spreadsheet saves a column. Blank lines are skipped.
-absl::Status ReadIds(std::istream& in, const std::string& name, std::vector<RowId>& ids) {
+// A file has an id a line, as typed or as a spreadsheet saves a column.
+absl::StatusOr<std::vector<RowId>> IdsToCheck(const CheckArguments& args, Terminal& terminal) {
   constexpr size_t kShownBytes = 40;
-  uint64_t number = 0;
-  for (std::string text; std::getline(in, text);) {
-    for (const absl::string_view line : absl::StrSplit(absl::StripSuffix(text, "\r"), '\r')) {
-      ++number;
-      absl::string_view word = absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xef\xbb\xbf"));
-      word = absl::StripSuffix(absl::StripPrefix(absl::StripSuffix(word, ","), "\""), "\"");
-      if (word.empty()) continue;
-      const absl::StatusOr<RowId> id = ParseId({word.data(), word.size()});
-      if (!id.ok()) {
-        return absl::InvalidArgumentError(
-            absl::StrCat(name, ":", number, ": '", absl::CHexEscape(word.substr(0, kShownBytes)),
-                         "' is not an id; give one 64-bit whole number a line, with no header"));
-      }
-      ids.push_back(*id);
-    }
-  }
-  return in.eof() ? absl::OkStatus()
-                  : absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", name));
-}
-
-absl::StatusOr<std::vector<RowId>> IdsToCheck(const CheckArguments& args) {
   std::vector<RowId> ids = args.ids;
   if (!args.ids_file) {
     if (ids.empty()) return absl::InvalidArgumentError("give the ids to check, or --ids FILE");
     return ids;
   }
-  std::ifstream file;
-  const bool is_input = *args.ids_file == "-";
-  if (!is_input) file.open(*args.ids_file);
-  absl::Status read = ReadIds(is_input ? std::cin : file, is_input ? "input" : *args.ids_file, ids);
+  absl::Status read = ForEachLine(terminal, *args.ids_file, [&](std::string_view word) {
+    if (word.ends_with(',')) word.remove_suffix(1);
+    if (word.starts_with('"')) word.remove_prefix(1);
+    if (word.ends_with('"')) word.remove_suffix(1);
+    if (word.empty()) return absl::OkStatus();
+    const absl::StatusOr<RowId> id = ParseId(word);
+    if (!id.ok()) {
+      return BadWord(absl::CHexEscape(std::string(word.substr(0, kShownBytes))),
+                     "an id; give one 64-bit whole number a line, with no header");
+    }
+    ids.push_back(*id);
+    return absl::OkStatus();
+  });
   if (!read.ok()) return read;
   return ids;
 }
 
 // No process has followed the table since the last command, so live crowds may be behind it.
-absl::Status CatchUpLiveCrowds(const std::string& folder, const Membership& membership,
-                               const Condition& condition) {
+absl::Status CatchUpLiveCrowds(const DatabaseArguments& folder, const Membership& membership,
+                               const Condition& condition, const Context& context) {
   std::vector<std::string> names;
   for (const CrowdInfo& crowd : condition.crowds()) {
     if (crowd.live) names.push_back(crowd.name);
   }
   if (names.empty()) return absl::OkStatus();
-  const absl::StatusOr<Database> database = OpenDatabase(folder);
+  const absl::StatusOr<Database> database = folder.Open(context);
   if (absl::IsUnavailable(database.status())) {
-    std::cerr << "rowloom: live crowds are as last published, since " << database.status().message()
-              << '\n';
+    context.Tell(
+        absl::StrCat("live crowds are as last published, since ", database.status().message()));
     return absl::OkStatus();
   }
   if (!database.ok()) return database.status();
@@ -151,21 +134,22 @@ absl::Status CatchUpLiveCrowds(const std::string& folder, const Membership& memb
   return caught_up.ok() ? membership.Reload() : caught_up;
 }
 
-absl::Status Check(const CheckArguments& args) {
-  const absl::StatusOr<std::vector<RowId>> ids = IdsToCheck(args);
+absl::Status Check(const CheckArguments& args, Context& context) {
+  const absl::StatusOr<std::vector<RowId>> ids = IdsToCheck(args, context.terminal());
   if (!ids.ok()) return ids.status();
-  const absl::StatusOr<Membership> membership = Membership::Open(
-      Membership::FolderOf(args.database), {.reload_interval = absl::InfiniteDuration()});
+  const absl::StatusOr<Membership> membership =
+      Membership::Open(Membership::FolderOf(context.Resolve(args.database.folder)),
+                       {.reload_interval = absl::InfiniteDuration()});
   if (!membership.ok()) {
-    const absl::Status opened = OpenDatabase(args.database).status();
+    absl::Status opened = args.database.Open(context).status();
     if (absl::IsNotFound(opened)) return opened;
     return absl::NotFoundError(absl::StrCat("cannot check '", args.condition,
-                                            "': there is no crowd in ", args.database,
+                                            "': there is no crowd in ", args.database.folder,
                                             "; save one with crowd select --save"));
   }
   const absl::StatusOr<Condition> condition = membership->Compile(args.condition);
   if (!condition.ok()) return condition.status();
-  absl::Status caught_up = CatchUpLiveCrowds(args.database, *membership, *condition);
+  absl::Status caught_up = CatchUpLiveCrowds(args.database, *membership, *condition, context);
   if (!caught_up.ok()) return caught_up;
 
   const absl::StatusOr<std::vector<bool>> matches = condition->Matches(*ids);
@@ -175,7 +159,7 @@ absl::Status Check(const CheckArguments& args) {
     line.clear();
     absl::StrAppend(&line, "{\"id\":", (*ids)[i],
                     ",\"match\":", (*matches)[i] ? "true}" : "false}");
-    PrintLine(line);
+    context.PrintLine(line);
   }
   return absl::OkStatus();
 }
@@ -183,12 +167,12 @@ absl::Status Check(const CheckArguments& args) {
 void AddCheck(Command& crowd) {
   Command& verb = crowd.AddVerb("check", "Say whether ids meet a condition on saved crowds");
   auto& args = verb.NewArguments<CheckArguments>();
-  verb.Argument("DB", Into(args.database), "The database's folder");
+  args.database.Declare(verb);
   verb.Argument("CONDITION", Into(args.condition), "Such as 'young_fans == 1 && churned == 0'");
   verb.Argument("ID", Into(args.ids), "The ids to check", Command::Need::kOptional);
   verb.Option("--ids", "FILE", Into(args.ids_file), "Read ids, one a line; - is standard input");
   verb.Footer("An unknown crowd is an error. An id that no row ever had is in no crowd.");
-  verb.Run([&args] { return Check(args); });
+  verb.Run([&args](Context& context) { return Check(args, context); });
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
-#include <filesystem>
-#include <iostream>
 #include <string>
-#include <system_error>
+#include <utility>
 #include <vector>
 
 #include "cli/command.h"
@@ -12,67 +10,44 @@
 namespace rowloom::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct ImportArguments {
   TableArguments target;
   std::vector<std::string> files;
   ImportOptions options;
 };
 
-// Notes what is absent before a database is opened, so that a failed first import can undo it.
-class FolderBefore {
- public:
-  explicit FolderBefore(const fs::path& folder) : folder_(folder) {
-    std::error_code error;
-    for (fs::path path = folder; !path.empty() && !fs::exists(path, error) && !error;
-         path = path.parent_path()) {
-      missing_.push_back(path);
-    }
-    held_nothing_ = !missing_.empty() || fs::is_empty(folder, error);
+absl::StatusOr<ImportReport> Load(const Database& database, const ImportArguments& args,
+                                  Terminal& terminal) {
+  std::vector<Input> inputs;
+  for (const std::string& file : args.files) {
+    absl::StatusOr<Input> input = terminal.OpenInput(file);
+    if (!input.ok()) return input.status();
+    inputs.push_back(*std::move(input));
   }
-
-  // Call while holding the database, so that no other process has written to it.
-  void Restore(const Database& database) const {
-    if (!held_nothing_ || !database.TableNames().empty()) return;
-    std::error_code ignored;  // The import's own error is the one to report.
-    for (const auto& entry : fs::directory_iterator(folder_, ignored))
-      fs::remove_all(entry, ignored);
-    for (const fs::path& path : missing_) fs::remove(path, ignored);
-  }
-
- private:
-  fs::path folder_;
-  std::vector<fs::path> missing_;  // The innermost first.
-  bool held_nothing_ = false;
-};
-
-absl::StatusOr<ImportReport> Load(const ImportArguments& args) {
-  const FolderBefore before(args.target.database);
-  const absl::StatusOr<Database> database = Database::Open(args.target.database);
-  if (!database.ok()) return database.status();
-  ProgressLine progress;
+  ProgressLine progress(terminal);
   ImportOptions options = args.options;
   options.load.progress = progress.callback();
-  absl::StatusOr<ImportReport> report =
-      ImportFiles(*database, args.target.table, {args.files.begin(), args.files.end()}, options);
-  if (!report.ok()) before.Restore(*database);
-  return report;
+  return ImportInputs(database, args.target.table, std::move(inputs), options);
 }
 
-absl::Status Import(const ImportArguments& args) {
-  const absl::StatusOr<ImportReport> report = Load(args);
-  if (!report.ok()) return report.status();
-  for (const std::string& note : report->notes) std::cerr << "rowloom: note: " << note << '\n';
-  PrintLine(JsonObject()
-                .Add("added", report->added)
-                .Add("changed", report->changed)
-                .Add("unchanged", report->unchanged)
-                .Add("deleted", report->deleted)
-                .Add("spared", report->spared)
-                .Add("duplicates", report->duplicates)
-                .Add("position", report->position.sequence)
-                .text());
+absl::Status Import(const ImportArguments& args, Context& context) {
+  absl::StatusOr<ImportReport> report;
+  absl::Status loaded =
+      WithCreatedDatabase(args.target.database, context, [&](const Database& database) {
+        return (report = Load(database, args, context.terminal())).status();
+      });
+  if (!loaded.ok()) return loaded;
+  for (const std::string& note : report->notes) context.Tell("note: " + note);
+  context.PrintLine(JsonObject()
+                        .Add("added", report->added)
+                        .Add("changed", report->changed)
+                        .Add("unchanged", report->unchanged)
+                        .Add("deleted", report->deleted)
+                        .Add("spared", report->spared)
+                        .Add("duplicates", report->duplicates)
+                        .Add("erased", report->erased)
+                        .Add("position", report->position.sequence)
+                        .text());
   return absl::OkStatus();
 }
 
@@ -135,6 +110,7 @@ void AddImportVerb(Command& program) {
               "Spare cells written or deleted since then (RFC 3339; UTC if no zone)");
   verb.Flag("--force", options.load.force,
             "Let replace delete over a fifth of the rows, or drop a field");
+  verb.Flag("--silent", options.load.silent, "Log no changes, so followers keep the old values");
   DeclareLayout(verb, options);
   verb.Footer(
       "Creates the database and the table if needed, and infers a type if none was declared.\n\n"
@@ -142,7 +118,7 @@ void AddImportVerb(Command& program) {
       "  upsert    changes only the fields that a record has; a null clears one\n"
       "  replace   records replace cells, and ids that the files lack are deleted\n"
       "  backfill  writes only where nothing was ever written or deleted");
-  verb.Run([&args] { return Import(args); });
+  verb.Run([&args](Context& context) { return Import(args, context); });
 }
 
 }  // namespace rowloom::cli

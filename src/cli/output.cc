@@ -1,13 +1,10 @@
 #include "cli/output.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <chrono>
 #include <cmath>
-#include <iostream>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -16,7 +13,7 @@
 namespace rowloom::cli {
 namespace {
 
-constexpr std::string_view kEraseLine = "\r\x1b[K";
+constexpr const char* kEraseLine = "\r\x1b[K";
 
 std::string JsonString(std::string_view text) {
   std::string json = "\"";
@@ -70,25 +67,18 @@ JsonObject& JsonObject::AddJson(std::string_view key, std::string_view json) {
   return *this;
 }
 
-void PrintLine(std::string_view line) { std::cout << line << '\n'; }
-
-absl::Status FlushOutput() {
-  if (std::cout.flush()) return absl::OkStatus();
-  return absl::UnavailableError(
-      "cannot write to standard output; is its disk full, or its pipe closed?");
-}
-
 ProgressLine::~ProgressLine() {
-  if (shown_ != absl::InfinitePast()) std::cerr << kEraseLine;
+  if (shown_ != absl::InfinitePast()) terminal_.WriteError(kEraseLine);
 }
 
 ProgressCallback ProgressLine::callback() {
-  if (isatty(STDERR_FILENO) == 0) return {};
+  if (!terminal_.is_interactive()) return {};
   return [this](const Progress& progress) {
     const absl::Time now = absl::Now();
     if (now - shown_ < absl::Milliseconds(100)) return;
     shown_ = now;
-    std::cerr << kEraseLine << progress.stage << ": " << progress.rows << " rows";
+    terminal_.WriteError(
+        absl::StrCat(kEraseLine, std::string(progress.stage), ": ", progress.rows, " rows"));
   };
 }
 

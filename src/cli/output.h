@@ -6,15 +6,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "cli/terminal.h"
 #include "rowloom/progress.h"
 
 namespace rowloom::cli {
 
-// PrintLine(JsonObject().Add("count", 12).Add("micros", 9.5).text());
+// context.PrintLine(JsonObject().Add("count", 12).Add("micros", 9.5).text());
 class JsonObject {
  public:
   JsonObject& Add(std::string_view key, std::string_view text);
@@ -31,6 +33,15 @@ class JsonObject {
     }
   }
 
+  // A list, with the object that `to_json` makes of each item.
+  template <typename Item, typename ToJson>
+  JsonObject& AddEach(std::string_view key, const std::vector<Item>& items, ToJson to_json) {
+    std::vector<JsonObject> objects;
+    objects.reserve(items.size());
+    for (const Item& item : items) objects.push_back(to_json(item));
+    return Add(key, objects);
+  }
+
   // A value that is JSON already.
   JsonObject& AddJson(std::string_view key, std::string_view json);
 
@@ -40,15 +51,10 @@ class JsonObject {
   std::string text_ = "{}";
 };
 
-// Writes to standard output. A failure is kept, and the command reports it on its way out.
-void PrintLine(std::string_view line);
-// Fails if anything printed so far could not be written.
-absl::Status FlushOutput();
-
 // Keeps one line on standard error up to date if that is a terminal, and erases it when it goes.
 class ProgressLine {
  public:
-  ProgressLine() = default;
+  explicit ProgressLine(Terminal& terminal) : terminal_(terminal) {}
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine();
@@ -57,6 +63,7 @@ class ProgressLine {
   ProgressCallback callback();
 
  private:
+  Terminal& terminal_;
   absl::Time shown_ = absl::InfinitePast();
 };
 

@@ -2,17 +2,11 @@
 
 #include <simdjson.h>
 
-#include <cerrno>
-#include <fstream>
-#include <iostream>
-
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
+#include "cli/lines.h"
 
 namespace rowloom::cli {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // The result is valid until the parser's next use.
 absl::StatusOr<std::string_view> QueryOf(std::string_view line, simdjson::dom::parser& parser) {
@@ -34,24 +28,13 @@ absl::StatusOr<std::string_view> QueryOf(std::string_view line, simdjson::dom::p
 
 }  // namespace
 
-absl::Status ForEachQuery(const std::string& path,
+absl::Status ForEachQuery(Terminal& terminal, const std::string& path,
                           absl::FunctionRef<absl::Status(std::string_view query)> answer) {
-  std::ifstream file;
-  if (path != "-") file.open(path);
-  std::istream& in = path == "-" ? std::cin : file;
-  const std::string name = path == "-" ? "standard input" : path;
   simdjson::dom::parser parser;
-  std::string text;
-  for (size_t number = 1; std::getline(in, text); ++number) {
-    std::string_view line = text;
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    if (line.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+  return ForEachLine(terminal, path, [&](std::string_view line) {
     const absl::StatusOr<std::string_view> query = QueryOf(line, parser);
-    if (const absl::Status status = query.ok() ? answer(*query) : query.status(); !status.ok()) {
-      return {status.code(), absl::StrCat(name, ":", number, ": ", status.message())};
-    }
-  }
-  return in.eof() ? absl::OkStatus() : absl::ErrnoToStatus(errno, "cannot read " + name);
+    return query.ok() ? answer(*query) : query.status();
+  });
 }
 
 }  // namespace rowloom::cli

@@ -1,7 +1,6 @@
-// get, export, delete and changes.
+// get, export, put and delete.
 
 #include <cstdint>
-#include <iostream>
 #include <string>
 #include <vector>
 
@@ -9,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/open.h"
 #include "cli/output.h"
+#include "rowloom/put.h"
 
 namespace rowloom::cli {
 namespace {
@@ -16,6 +16,7 @@ namespace {
 struct GetArguments {
   ViewArguments view;
   std::vector<RowId> ids;
+  bool versions = false;
 };
 
 absl::Status NoSuchRows(const std::string& table, std::vector<RowId> ids) {
@@ -27,14 +28,36 @@ absl::Status NoSuchRows(const std::string& table, std::vector<RowId> ids) {
       count > kMostNamed ? absl::StrCat(" and ", count - kMostNamed, " more") : ""));
 }
 
-absl::Status Get(const GetArguments& args) {
-  const absl::StatusOr<ViewHandle> view = args.view.Open();
+// The row, and the versions of the cells that it was read from.
+absl::StatusOr<std::string> GetWithVersions(const ViewHandle& view, RowId id) {
+  const Database database = view.table().database();
+  const absl::StatusOr<DynamicTable> table = database.OpenTable(view.table().name());
+  if (!table.ok()) return table.status();
+  const ReadOptions read{.snapshot = database.snapshot()};
+  const absl::StatusOr<std::string> row = view.GetJson(id, read);
+  if (!row.ok()) return row.status();
+  std::vector<JsonObject> cells;
+  for (const std::string& name : view.feed()->source().columns) {
+    const absl::StatusOr<Column<Record>> column = table->column(name);
+    if (!column.ok()) return column.status();
+    const absl::StatusOr<Cell<Record>> cell = column->Get(id, read);
+    if (absl::IsNotFound(cell.status())) continue;
+    if (!cell.ok()) return cell.status();
+    cells.emplace_back().Add("column", name).Add("version", cell->version);
+    if (cell->source_version) cells.back().Add("source_version", *cell->source_version);
+  }
+  return JsonObject().AddJson("row", *row).Add("cells", cells).text();
+}
+
+absl::Status Get(const GetArguments& args, Context& context) {
+  const absl::StatusOr<ViewHandle> view = args.view.Open(context);
   if (!view.ok()) return view.status();
   std::vector<RowId> missing;
   for (const RowId id : args.ids) {
-    const absl::StatusOr<std::string> row = view->GetJson(id);
+    const absl::StatusOr<std::string> row =
+        args.versions ? GetWithVersions(*view, id) : view->GetJson(id);
     if (row.ok()) {
-      PrintLine(*row);
+      context.PrintLine(*row);
     } else if (absl::IsNotFound(row.status())) {
       missing.push_back(id);
     } else {
@@ -49,34 +72,99 @@ void AddGet(Command& program) {
   auto& args = verb.NewArguments<GetArguments>();
   args.view.Declare(verb);
   verb.Argument("ID", Into(args.ids), "The rows' ids");
+  verb.Flag("--versions", args.versions, "Print each row together with its cells' versions");
   verb.Footer("If some rows are missing, prints the others and then fails.");
-  verb.Run([&args] { return Get(args); });
+  verb.Run([&args](Context& context) { return Get(args, context); });
 }
 
-absl::Status Export(const ViewArguments& args) {
-  const absl::StatusOr<ViewHandle> view = args.Open();
+absl::Status Export(const ViewArguments& args, Context& context) {
+  const absl::StatusOr<ViewHandle> view = args.Open(context);
   if (!view.ok()) return view.status();
-  return view->Export(std::cout).status();
+  return view->Export(context.out()).status();
 }
 
 void AddExport(Command& program) {
   Command& verb = program.AddVerb("export", "Print every row in key order, as JSON Lines");
   auto& args = verb.NewArguments<ViewArguments>();
   args.Declare(verb);
-  verb.Run([&args] { return Export(args); });
+  verb.Run([&args](Context& context) { return Export(args, context); });
+}
+
+// The options that put and delete share.
+template <typename Options>
+void DeclareConditions(Command& verb, Options& options) {
+  verb.Option("--if-version", "N", Into(options.if_version),
+              "Only if the cell has this version, as get --versions shows it");
+  verb.Option("--source-version", "N", Into(options.source_version),
+              "Only if this is greater than any that the cell has seen");
+  verb.Flag("--silent", options.silent, "Log no changes, so followers keep the old values");
+}
+
+struct PutArguments {
+  TableArguments table;
+  std::vector<std::string> rows;
+  PutOptions options;
+};
+
+absl::Status Put(PutArguments args, Context& context) {
+  const absl::StatusOr<DynamicTable> table = args.table.Open(context);
+  if (!table.ok()) return table.status();
+  if (args.rows.empty()) args.rows = {"-"};
+  std::vector<Input> inputs;
+  for (const std::string& row : args.rows) {
+    absl::StatusOr<Input> input = row == "-"
+                                      ? context.terminal().OpenInput(row)
+                                      : TextInput(absl::StrCat("row ", inputs.size() + 1), row);
+    if (!input.ok()) return input.status();
+    inputs.push_back(*std::move(input));
+  }
+  const absl::StatusOr<PutReport> report = PutJson(*table, std::move(inputs), args.options);
+  if (!report.ok()) return report.status();
+  context.PrintLine(
+      JsonObject().Add("rows", report->rows).Add("position", report->position.sequence).text());
+  return absl::OkStatus();
+}
+
+void AddPut(Command& program) {
+  Command& verb = program.AddVerb("put", "Write rows given as JSON, in one commit");
+  auto& args = verb.NewArguments<PutArguments>();
+  args.table.Declare(verb);
+  verb.Argument("ROW", Into(args.rows),
+                "JSON objects, each with its id (default: lines of standard input)",
+                Command::Need::kOptional);
+  verb.Option("--column", "NAME", IntoName(args.options.column),
+              "Write this column, not whole rows");
+  verb.Flag("--patch", args.options.patch, "Change only the fields that a row names; null clears");
+  verb.Flag("--if-absent", args.options.if_absent, "Only if the row, or the cell, does not exist");
+  verb.Option("--if-equal", "ROW", Into(args.options.if_equal),
+              "Only if the cell is as get printed it");
+  DeclareConditions(verb, args.options);
+  verb.Footer("If any row is malformed or any condition fails, nothing is written.");
+  verb.Run([&args](Context& context) { return Put(args, context); });
 }
 
 struct DeleteArguments {
   TableArguments table;
   std::vector<RowId> ids;
+  std::string column;
+  WriteOptions options;
 };
 
-absl::Status Delete(const DeleteArguments& args) {
-  const absl::StatusOr<DynamicTable> table = args.table.Open();
+absl::StatusOr<Position> DeleteFrom(const DynamicTable& table, const DeleteArguments& args) {
+  if (args.column.empty()) return table.Delete(args.ids, args.options);
+  const absl::StatusOr<Column<Record>> column = table.column(args.column);
+  return column.ok() ? column->Delete(args.ids, args.options) : column.status();
+}
+
+absl::Status Delete(const DeleteArguments& args, Context& context) {
+  if (args.options.if_version && args.column.empty()) {
+    return absl::InvalidArgumentError("a version belongs to one cell; name its --column");
+  }
+  const absl::StatusOr<DynamicTable> table = args.table.Open(context);
   if (!table.ok()) return table.status();
-  const absl::StatusOr<Position> position = table->Delete(args.ids);
+  const absl::StatusOr<Position> position = DeleteFrom(*table, args);
   if (!position.ok()) return position.status();
-  PrintLine(JsonObject().Add("position", position->sequence).text());
+  context.PrintLine(JsonObject().Add("position", position->sequence).text());
   return absl::OkStatus();
 }
 
@@ -85,41 +173,10 @@ void AddDelete(Command& program) {
   auto& args = verb.NewArguments<DeleteArguments>();
   args.table.Declare(verb);
   verb.Argument("ID", Into(args.ids), "The rows' ids");
+  verb.Option("--column", "NAME", IntoName(args.column), "Delete only this column's cells");
+  DeclareConditions(verb, args.options);
   verb.Footer("Deleting an absent row is no error, and keeps a backfill from adding it.");
-  verb.Run([&args] { return Delete(args); });
-}
-
-struct ChangesArguments {
-  TableArguments table;
-  uint64_t from = 0;
-};
-
-absl::Status Changes(const ChangesArguments& args) {
-  const absl::StatusOr<DynamicTable> table = args.table.Open();
-  if (!table.ok()) return table.status();
-  const absl::StatusOr<Position> from = table->database().PositionAt(args.from);
-  if (!from.ok()) return from.status();
-  ChangeReader reader = table->Changes(*from);
-  while (true) {
-    const absl::StatusOr<ChangeBatch> batch = reader.Next();
-    if (!batch.ok() || batch->changes.empty()) return batch.status();
-    for (const Change& change : batch->changes) {
-      PrintLine(JsonObject()
-                    .Add("position", change.position.sequence)
-                    .Add("id", change.id)
-                    .Add("cf_changed", change.columns)
-                    .text());
-    }
-    if (absl::Status flushed = FlushOutput(); !flushed.ok()) return flushed;
-  }
-}
-
-void AddChanges(Command& program) {
-  Command& verb = program.AddVerb("changes", "Print the change log, a line per changed row");
-  auto& args = verb.NewArguments<ChangesArguments>();
-  args.table.Declare(verb);
-  verb.Option("--from", "POSITION", Into(args.from), "Print only what came after this position");
-  verb.Run([&args] { return Changes(args); });
+  verb.Run([&args](Context& context) { return Delete(args, context); });
 }
 
 }  // namespace
@@ -127,8 +184,8 @@ void AddChanges(Command& program) {
 void AddRowVerbs(Command& program) {
   AddGet(program);
   AddExport(program);
+  AddPut(program);
   AddDelete(program);
-  AddChanges(program);
 }
 
 }  // namespace rowloom::cli

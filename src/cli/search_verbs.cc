@@ -44,23 +44,23 @@ Target IntoShard(Shard& shard) {
   }};
 }
 
-absl::Status BuildPackage(BuildArguments args) {
-  const absl::StatusOr<ViewHandle> view = args.view.Open();
+absl::Status BuildPackage(BuildArguments args, Context& context) {
+  const absl::StatusOr<ViewHandle> view = args.view.Open(context);
   if (!view.ok()) return view.status();
   absl::StatusOr<IndexReport> report;
   {
-    ProgressLine progress;
+    ProgressLine progress(context.terminal());
     args.options.progress = progress.callback();
-    report = BuildIndex(*view->feed(), args.index, args.options);
+    report = BuildIndex(*view->feed(), context.Resolve(args.index), args.options);
   }
   if (!report.ok()) return report.status();
-  PrintLine(JsonObject()
-                .Add("documents", report->documents)
-                .Add("segments", report->segments)
-                .Add("bytes", report->bytes)
-                .Add("version", report->version)
-                .Add("position", report->position.sequence)
-                .text());
+  context.PrintLine(JsonObject()
+                        .Add("documents", report->documents)
+                        .Add("segments", report->segments)
+                        .Add("bytes", report->bytes)
+                        .Add("version", report->version)
+                        .Add("position", report->position.sequence)
+                        .text());
   return absl::OkStatus();
 }
 
@@ -78,30 +78,31 @@ void AddBuild(Command& program) {
   verb.Option("--shard", "I/N", IntoShard(args.options.shard),
               "Index only part I of N, counting from 0");
   verb.Footer("The new package replaces the folder's current one in one atomic step.");
-  verb.Run([&args] { return BuildPackage(args); });
+  verb.Run([&args](Context& context) { return BuildPackage(args, context); });
 }
 
 struct SearchArguments {
   std::string index;
   std::optional<std::string> query;
   std::optional<std::string> queries;
-  std::optional<std::string> database;
+  DatabaseArguments database;
   SearchRequest request;
   bool count = false;
   int repeat = 1;
 };
 
 // The package, or with --db the package and every change to its view since.
-absl::StatusOr<Index> OpenIndex(const SearchArguments& args) {
-  absl::StatusOr<Index> package = Index::Open(args.index);
-  if (!package.ok() || !args.database) return package;
+absl::StatusOr<Index> OpenIndex(const SearchArguments& args, const Context& context) {
+  absl::StatusOr<Index> package = Index::Open(context.Resolve(args.index));
+  if (!package.ok() || args.database.folder.empty()) return package;
   const FeedSource& source = package->info().source;
-  const absl::StatusOr<DynamicTable> table = TableArguments{*args.database, source.table}.Open();
+  const absl::StatusOr<DynamicTable> table =
+      TableArguments{args.database, source.table}.Open(context);
   if (!table.ok()) return table.status();
   const absl::StatusOr<ViewHandle> view =
       ViewHandle::Open(*table, {.columns = source.columns, .filter = source.filter});
   if (!view.ok()) return view.status();
-  return LiveIndex::Open(args.index, view->feed(), {.background = false});
+  return LiveIndex::Open(context.Resolve(args.index), view->feed(), {.background = false});
 }
 
 JsonObject HitJson(const Hit& hit) {
@@ -110,7 +111,8 @@ JsonObject HitJson(const Hit& hit) {
   return JsonObject().Add("id", hit.id).AddJson("score", {digits.data(), end});
 }
 
-absl::Status Answer(const Index& index, const SearchArguments& args, std::string_view query) {
+absl::Status Answer(const Index& index, const SearchArguments& args, std::string_view query,
+                    Context& context) {
   SearchRequest request = args.request;
   request.query = query;
   absl::StatusOr<uint64_t> count;
@@ -129,18 +131,18 @@ absl::Status Answer(const Index& index, const SearchArguments& args, std::string
     for (const Hit& hit : result->hits) hits.push_back(HitJson(hit));
     answer.Add("hits", hits);
   }
-  PrintLine(answer.Add("micros", *micros).text());
-  return FlushOutput();
+  context.PrintLine(answer.Add("micros", *micros).text());
+  return context.Flush();
 }
 
-absl::Status SearchIndex(const SearchArguments& args) {
+absl::Status SearchIndex(const SearchArguments& args, Context& context) {
   if (!args.query && !args.queries) {
     return absl::InvalidArgumentError("give a QUERY, or --queries FILE");
   }
-  const absl::StatusOr<Index> index = OpenIndex(args);
+  const absl::StatusOr<Index> index = OpenIndex(args, context);
   if (!index.ok()) return index.status();
-  const auto answer = [&](std::string_view query) { return Answer(*index, args, query); };
-  return args.query ? answer(*args.query) : ForEachQuery(*args.queries, answer);
+  const auto answer = [&](std::string_view query) { return Answer(*index, args, query, context); };
+  return args.query ? answer(*args.query) : ForEachQuery(context.terminal(), *args.queries, answer);
 }
 
 void AddSearch(Command& program) {
@@ -152,7 +154,9 @@ void AddSearch(Command& program) {
   verb.Option("--queries", "FILE", Into(args.queries),
               "Answer the \"query\" key of each JSON line; - is standard input");
   verb.Exclude("--queries", "QUERY");
-  verb.Option("--db", "DB", Into(args.database), "First catch up with the table in this database");
+  verb.Option("--db", "DB", IntoName(args.database.folder),
+              "First catch up with the table in this database");
+  args.database.DeclareOptions(verb);
   verb.Option("--top", "K", Into(args.request.top), "The number of hits; default 10");
   verb.Option("--filter", "RULE", Into(args.request.filter), "A SQL WHERE clause that hits match");
   verb.Option("--match", "any|all",
@@ -161,7 +165,7 @@ void AddSearch(Command& program) {
   verb.Flag("--plain", args.request.plain, "Read any text, with no operators, and rank for recall");
   verb.Flag("--count", args.count, "Print the number of matches, and no hits");
   verb.Option("--repeat", "N", Into(args.repeat, 1), "Report the median time of N evaluations");
-  verb.Run([&args] { return SearchIndex(args); });
+  verb.Run([&args](Context& context) { return SearchIndex(args, context); });
 }
 
 }  // namespace

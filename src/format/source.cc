@@ -1,12 +1,8 @@
 #include "format/source.h"
 
-#include <fcntl.h>
-#include <unistd.h>
 #include <zlib.h>
 
-#include <cerrno>
 #include <istream>
-#include <optional>
 #include <utility>
 
 #include "base/status.h"
@@ -14,25 +10,22 @@
 namespace rowloom::format {
 namespace {
 
-class FileReader : public Source {
+class InputReader : public Source {
  public:
-  FileReader() : Source("standard input") {}
-  explicit FileReader(File file) : Source(file.path()), file_(std::move(file)) {}
+  explicit InputReader(Input input) : Source(std::move(input.name)), read_(std::move(input.read)) {}
 
   absl::StatusOr<size_t> Read(std::span<char> buffer) override {
-    const int descriptor = file_ ? file_->descriptor() : STDIN_FILENO;
     size_t size = 0;
     while (size < buffer.size()) {
-      const ssize_t got = read(descriptor, buffer.data() + size, buffer.size() - size);
+      ASSIGN_OR_RETURN(const size_t got, read_(buffer.subspan(size)));
       if (got == 0) break;
-      if (got < 0 && errno != EINTR) return ErrnoError("read", name());
-      if (got > 0) size += got;
+      size += got;
     }
     return size;
   }
 
  private:
-  std::optional<File> file_;
+  decltype(Input::read) read_;
 };
 
 class StreamReader : public Source {
@@ -112,10 +105,8 @@ absl::StatusOr<bool> Source::Append(size_t size, std::string& out) {
   return got == size;
 }
 
-absl::StatusOr<std::unique_ptr<Source>> OpenSource(const Path& path) {
-  if (path == "-") return std::make_unique<FileReader>();
-  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
-  return std::make_unique<FileReader>(std::move(file));
+std::unique_ptr<Source> InputSource(Input input) {
+  return std::make_unique<InputReader>(std::move(input));
 }
 
 std::unique_ptr<Source> StreamSource(std::istream& stream, std::string name) {

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/files.h"
+#include "rowloom/input.h"
 
 namespace rowloom::format {
 
@@ -34,8 +35,7 @@ class Source {
   std::string name_;
 };
 
-// The path "-" is standard input.
-absl::StatusOr<std::unique_ptr<Source>> OpenSource(const Path& path);
+std::unique_ptr<Source> InputSource(Input input);
 // The stream must outlive the source.
 std::unique_ptr<Source> StreamSource(std::istream& stream, std::string name);
 // Inflates gzip data, of which `head` was already read from `rest`. Data that is damaged or cut

@@ -1,4 +1,4 @@
 rowloom_add_library(ingest FLOOR 3
-  HEADERS import.h
-  SOURCES batch_queue.cc import.cc importer.cc
+  HEADERS import.h put.h
+  SOURCES batch_queue.cc import.cc importer.cc put.cc
   PUBLIC rowloom::format rowloom::store)

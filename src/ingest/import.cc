@@ -1,6 +1,6 @@
 #include "rowloom/import.h"
 
-#include <unistd.h>
+#include <utility>
 
 #include "base/status.h"
 #include "format/source.h"
@@ -12,13 +12,18 @@ absl::StatusOr<ImportReport> ImportFiles(const Database& database, std::string_v
                                          const std::vector<std::filesystem::path>& files,
                                          const ImportOptions& options) {
   // A mistyped last name should not cost the time that the other files take.
+  std::vector<Input> inputs;
   for (const Path& file : files) {
-    if (file != "-" && access(file.c_str(), R_OK) != 0) return ErrnoError("read", file);
+    ASSIGN_OR_RETURN(inputs.emplace_back(), FileInput(file));
   }
+  return ImportInputs(database, table, std::move(inputs), options);
+}
+
+absl::StatusOr<ImportReport> ImportInputs(const Database& database, std::string_view table,
+                                          std::vector<Input> inputs, const ImportOptions& options) {
   ASSIGN_OR_RETURN(const auto importer, ingest::Importer::Begin(database, table, options));
-  for (const Path& file : files) {
-    ASSIGN_OR_RETURN(auto source, format::OpenSource(file));
-    RETURN_IF_ERROR(importer->Read(std::move(source)));
+  for (Input& input : inputs) {
+    RETURN_IF_ERROR(importer->Read(format::InputSource(std::move(input))));
   }
   return importer->Commit();
 }

@@ -7,6 +7,7 @@
 #include "format/doubts.h"
 #include "format/inference.h"
 #include "format/limits.h"
+#include "store/access.h"
 
 namespace rowloom::ingest {
 namespace {
@@ -16,6 +17,9 @@ constexpr std::string_view kDefaultColumn = "main";
 
 // One thread reads and adds, and cannot keep more than these busy.
 constexpr int kMaxWorkers = 4;
+
+// Held records take at most this part of the database's memory budget.
+constexpr size_t kHeldShare = 8;
 
 int WorkerCount() { return std::min(ThreadCount(0), kMaxWorkers); }
 
@@ -73,8 +77,11 @@ absl::StatusOr<std::unique_ptr<Importer>> Importer::Begin(const Database& databa
                    store::BulkLoad::Begin(database, table, column, options.load));
   ASSIGN_OR_RETURN(format::Destination destination,
                    DestinationOf(load.existing(), column, options));
+  Budget fitted = budget;
+  fitted.held_bytes = std::min(
+      budget.held_bytes, store::Access::StoreOf(database)->options().memory_bytes / kHeldShare);
   return std::unique_ptr<Importer>(
-      new Importer(std::move(load), std::move(destination), options, budget));
+      new Importer(std::move(load), std::move(destination), options, fitted));
 }
 
 Importer::Importer(store::BulkLoad load, format::Destination destination,
