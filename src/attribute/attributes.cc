@@ -18,6 +18,21 @@ size_t RowOf(const std::vector<uint32_t>& ordinals, uint32_t ordinal) {
   return std::ranges::lower_bound(ordinals, ordinal) - ordinals.begin();
 }
 
+// The bits at these ordinals, side by side.
+Bitset Gather(const Bitset& bits, std::span<const uint32_t> ordinals) {
+  Bitset gathered = Bitset::Uninitialized(ordinals.size());
+  const std::span<const uint64_t> from = bits.words();
+  size_t row = 0;
+  for (uint64_t& out : gathered.words()) {
+    uint64_t word = 0;
+    for (size_t bit = 0; bit < 64 && row < ordinals.size(); ++bit, ++row) {
+      word |= (from[ordinals[row] / 64] >> (ordinals[row] % 64) & 1) << bit;
+    }
+    out = word;
+  }
+  return gathered;
+}
+
 }  // namespace
 
 void Attributes::Layer::Retire(std::span<const uint32_t> retired) {
@@ -101,11 +116,7 @@ absl::StatusOr<uint64_t> Attributes::Layer::Evaluate(const Plan& plan,
   }
   std::vector<Bitset> gathered;
   for (const Bitset* crowd : crowds) {
-    Bitset& rows = gathered.emplace_back(block.rows());
-    for (size_t row = 0; row < ordinals->size(); ++row) {
-      if (crowd->Test((*ordinals)[row])) rows.Set(row);
-    }
-    members.emplace_back(rows.words());
+    members.emplace_back(gathered.emplace_back(Gather(*crowd, *ordinals)).words());
   }
   Bitset rows = Bitset::Uninitialized(block.rows());
   ASSIGN_OR_RETURN(const uint64_t count, plan.Evaluate(block, live_rows, members, rows.words()));

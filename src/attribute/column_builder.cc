@@ -40,8 +40,9 @@ std::span<uint32_t> SortDistinct(std::span<uint32_t> rows) {
   for (int runs = 1; sorted != rows.end(); ++runs) {
     if (runs == kMaxRuns) std::sort(sorted, rows.end());
     const auto run_end = std::is_sorted_until(sorted, rows.end());
-    std::inplace_merge(rows.begin(), sorted, run_end);
-    sorted = run_end;
+    std::vector<uint32_t> merged(run_end - rows.begin());
+    std::merge(rows.begin(), sorted, sorted, run_end, merged.begin());
+    sorted = std::ranges::copy(merged, rows.begin()).out;
   }
   return {rows.begin(), std::unique(rows.begin(), rows.end())};
 }

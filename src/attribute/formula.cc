@@ -68,7 +68,7 @@ class Evaluator {
       for (const Formula& inner : clause.formulas) step.inner.emplace_back(inner, rows, scratch);
     }
     // A clause that may well be empty in a chunk goes first, where it can spare the others' work.
-    std::ranges::stable_partition(steps_, [](const Step& step) {
+    std::ranges::partition(steps_, [](const Step& step) {
       const Clause& clause = *step.clause;
       return !clause.negated && clause.bitsets.empty() && clause.code_ranges.empty();
     });

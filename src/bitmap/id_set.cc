@@ -53,9 +53,11 @@ std::vector<RowId> IdSet::ToVector() const {
       [&](uint32_t ordinal) { ids.push_back(members_->dictionary.id(ordinal)); });
   // A table's first ids enter its dictionary in order, so only later arrivals need sorting.
   const auto unsorted = std::ranges::is_sorted_until(ids);
+  if (unsorted == ids.end()) return ids;
   std::sort(unsorted, ids.end());
-  std::inplace_merge(ids.begin(), unsorted, ids.end());
-  return ids;
+  std::vector<RowId> merged(ids.size());
+  std::merge(ids.begin(), unsorted, unsorted, ids.end(), merged.begin());
+  return merged;
 }
 
 IdSet IdSet::Intersection(const IdSet& other) const {

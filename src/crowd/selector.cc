@@ -49,6 +49,7 @@ absl::StatusOr<Selection> Selector::Run(const Query& query, Want want, Position 
   ASSIGN_OR_RETURN(const auto state, tags_.At(query.plan.rule().fields, position, timeout));
   std::vector<std::shared_ptr<const Operand>> operands;
   std::vector<const bitmap::Bitset*> inputs;
+  inputs.reserve(query.inputs.size());
   for (const auto& input : query.inputs) {
     inputs.push_back(&operands.emplace_back(OperandOf(input, state->dictionary))->ordinals);
   }

@@ -32,8 +32,8 @@ class AttributeTest : public testing::Test {
 
   std::vector<bool> PoolAnswers(const std::string& rule) {
     rule::RowFilter filter = Must(rule::RowFilter::Compile(rule, fields_));
-    std::vector<bool> answers;
-    for (const std::string& wire : pool_) answers.push_back(Must(filter.Matches(wire)));
+    std::vector<bool> answers(pool_.size());
+    for (size_t i = 0; i < pool_.size(); ++i) answers[i] = Must(filter.Matches(pool_[i]));
     return answers;
   }
 

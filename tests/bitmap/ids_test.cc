@@ -38,7 +38,8 @@ TEST(IdDictionary, AgreesWithAMapAsItGrows) {
     const uint64_t step = round % 3 == 0 ? 1 : round % 3 == 1 ? uint64_t{1} << 32 : random();
     std::vector<RowId> added;
     for (uint64_t id = random(), n = random() % (round % 20 == 0 ? 3000 : 30); n > 0; --n) {
-      if (model.emplace(id += step, model.size()).second) added.push_back(static_cast<RowId>(id));
+      id += step;
+      if (model.emplace(id, model.size()).second) added.push_back(static_cast<RowId>(id));
     }
     const IdDictionary before = std::exchange(dictionary, With(dictionary, added));
     all.insert(all.end(), added.begin(), added.end());
