@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bitmap/dictionary_folder.h"
+#include "rowloom/maintenance.h"
 #include "rule/random_rules.h"
 #include "rule/rule.h"
 #include "support/status.h"
@@ -52,6 +53,23 @@ TEST_F(TagsTest, FollowedTagsEqualARebuild) {
     ASSERT_EQ(Select(filtered, rule), samples_.Matching(Concat(filter, " AND (", rule, ")")))
         << rule;
   }
+}
+
+TEST_F(TagsTest, TagsThatFallOffTheLogStartAgain) {
+  const Retention nothing{.bytes = 0};
+  ASSERT_OK(database_.OpenTable("samples", test::SampleType(), {.retention = nothing}));
+  for (const RowId id : {1, 2, 3}) samples_.Put(id, 1);
+  const Position since = database_.position();
+  Tags tags(samples_.view().feed(), DictionaryFolder(), /*background=*/false);
+  EXPECT_THAT(Select(tags, "small = 1"), testing::ElementsAre(1, 2, 3));
+  ASSERT_OK(samples_.table().Delete(1));
+  samples_.Put(2, 2);
+  samples_.Put(4, 1);
+  ASSERT_OK(Maintain(database_));
+  ASSERT_TRUE(test::Fails(tags.feed().ReadChanges(since), absl::StatusCode::kOutOfRange));
+  EXPECT_THAT(Select(tags, "small = 1"), testing::ElementsAre(3, 4));
+  Tags unused(samples_.view().feed(), DictionaryFolder(), /*background=*/false);
+  EXPECT_TRUE(Must(unused.MayHaveChanged(since, database_.position())));
 }
 
 TEST_F(TagsTest, OrdinalsStartAsTheStoredOnesAndNeverChange) {
