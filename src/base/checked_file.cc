@@ -18,6 +18,8 @@ constexpr uint64_t kBlockSize = 16 << 10;
 constexpr size_t kWriteSize = 16 * kBlockSize;
 constexpr std::array<char, 8> kMagic = {'r', 'o', 'w', 'l', 'o', 'o', 'm', '\0'};
 
+constexpr FileFormat kAnyFormat{};
+
 struct Footer {
   uint64_t payload_size;
   uint32_t kind;
@@ -35,7 +37,7 @@ uint64_t ChecksumOf(std::string_view block_checksums, const Footer& footer) {
   return StableHash(block_checksums, StableHash(fields));
 }
 
-Path PartialPath(const Path& path) { return path.string() + ".partial"; }
+Path PartialPath(const Path& path) { return Concat(path.string(), kPartialSuffix); }
 
 }  // namespace
 
@@ -67,8 +69,12 @@ class CheckedFile::Storage {
         footer.checksum != ChecksumOf(body.substr(padded), footer)) {
       return Damaged("its footer fails its checksum");
     }
-    if (footer.kind != format.kind) return Damaged(Concat("it holds no ", format.name));
-    if (footer.version != format.version) {
+    if (body.find_first_not_of('\0', footer.payload_size) < padded) {
+      return Damaged("its padding is not zeros");
+    }
+    const bool any = format.kind == kAnyFormat.kind;
+    if (!any && footer.kind != format.kind) return Damaged(Concat("it holds no ", format.name));
+    if (!any && footer.version != format.version) {
       return FailedPrecondition(path_.string(), " has ", format.name, " format ", footer.version,
                                 ", and this release reads format ", format.version,
                                 "; upgrade Rowloom");
@@ -219,6 +225,11 @@ absl::StatusOr<std::string> ReadCheckedFile(const Path& path, const FileFormat& 
   ASSIGN_OR_RETURN(const CheckedFile file, CheckedFile::Open(path, format));
   ASSIGN_OR_RETURN(const std::string_view payload, file.ReadAll());
   return std::string(payload);
+}
+
+absl::Status VerifyCheckedFile(const Path& path) {
+  ASSIGN_OR_RETURN(const CheckedFile file, CheckedFile::Open(path, kAnyFormat));
+  return file.ReadAll().status();
 }
 
 }  // namespace rowloom

@@ -71,6 +71,9 @@ class CheckedFile {
   uint64_t size_ = 0;
 };
 
+// Ends the name of a file while it is being written.
+inline constexpr std::string_view kPartialSuffix = ".partial";
+
 // Writes a payload from front to back. A failure is kept, and Finish reports it.
 class CheckedFileWriter {
  public:
@@ -111,5 +114,8 @@ class CheckedFileWriter {
 // Small files, whole.
 absl::Status WriteCheckedFile(const Path& path, const FileFormat& format, std::string_view payload);
 absl::StatusOr<std::string> ReadCheckedFile(const Path& path, const FileFormat& format);
+
+// Checks every byte of a file of any kind.
+absl::Status VerifyCheckedFile(const Path& path);
 
 }  // namespace rowloom

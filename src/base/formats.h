@@ -23,5 +23,7 @@ inline constexpr FileFormat kIdDictionaryFormat{7, 1, "id dictionary"};
 inline constexpr FileFormat kCrowdFormat{8, 1, "crowd"};
 inline constexpr FileFormat kImportTapeFormat{9, 1, "import tape"};
 inline constexpr FileFormat kCrowdNumberFormat{10, 1, "crowd number"};
+inline constexpr FileFormat kPackageListFormat{11, 1, "list of packages"};
+inline constexpr FileFormat kBackupFormat{12, 1, "backup"};
 
 }  // namespace rowloom

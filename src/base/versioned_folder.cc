@@ -19,7 +19,6 @@ namespace {
 constexpr std::string_view kStateFile = "CURRENT";
 // The first thing that a writer creates, so it also marks the folder as ours.
 constexpr std::string_view kLockFile = "rowloom.lock";
-constexpr std::string_view kDraftPrefix = "draft-";
 
 std::optional<uint64_t> VersionOf(std::string_view name) {
   uint64_t version = 0;
@@ -30,6 +29,8 @@ std::optional<uint64_t> VersionOf(std::string_view name) {
 }  // namespace
 
 Path VersionedFolder::VersionPath(uint64_t version) const { return folder_ / Concat("v", version); }
+
+bool VersionedFolder::IsOurs() const { return Exists(folder_ / kLockFile); }
 
 absl::StatusOr<VersionedFolder::State> VersionedFolder::ReadState() const {
   if (!Exists(folder_ / kStateFile)) return NotFound("nothing is published in ", folder_.string());
@@ -57,7 +58,7 @@ absl::Status VersionedFolder::OpenCurrent(
 absl::StatusOr<VersionedFolder::Draft> VersionedFolder::StartDraft() const {
   RETURN_IF_ERROR(CreateFolders(folder_));
   ASSIGN_OR_RETURN(std::vector<std::string> names, ListFolder(folder_));
-  if (!names.empty() && !Exists(folder_ / kLockFile)) {
+  if (!names.empty() && !IsOurs()) {
     return FailedPrecondition(folder_.string(), " holds other files, such as ", Quoted(names[0]),
                               "; choose a new or empty folder");
   }
@@ -77,6 +78,16 @@ absl::StatusOr<VersionedFolder::Draft> VersionedFolder::StartDraft() const {
   }
   ASSIGN_OR_RETURN(TempFolder files, TempFolder::Create(folder_, kDraftPrefix));
   return Draft(folder_, std::move(lock), std::move(files), std::move(previous));
+}
+
+absl::Status VersionedFolder::KeepOnlyCurrent() const {
+  ASSIGN_OR_RETURN(const Draft held, StartDraft());
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, ListFolder(folder_));
+  for (const std::string& name : names) {
+    const uint64_t current = held.previous().current;
+    if (VersionOf(name).value_or(current) != current) RETURN_IF_ERROR(RemoveAll(folder_ / name));
+  }
+  return SyncFolder(folder_);
 }
 
 VersionedFolder::Draft::Draft(Path folder, File lock, TempFolder files, State previous)

@@ -20,6 +20,8 @@ namespace rowloom {
 
 class VersionedFolder {
  public:
+  static constexpr std::string_view kDraftPrefix = "draft-";
+
   struct State {
     uint64_t current = 0;  // Versions count from 1; 0 means that there is none.
     std::string settings;  // The owner's bytes, which switch together with the version.
@@ -54,6 +56,9 @@ class VersionedFolder {
   const Path& path() const { return folder_; }
   Path VersionPath(uint64_t version) const;
 
+  // Whether a writer has ever started on it.
+  bool IsOurs() const;
+
   // NotFound if nothing was ever published here.
   absl::StatusOr<State> ReadState() const;
 
@@ -65,6 +70,9 @@ class VersionedFolder {
   // Creates the folder if needed, and waits for other writers. Refuses a folder that holds
   // anything else, so a mistyped path destroys nothing.
   absl::StatusOr<Draft> StartDraft() const;
+
+  // Durably removes every draft and version but the current one.
+  absl::Status KeepOnlyCurrent() const;
 
  private:
   Path folder_;

@@ -5,9 +5,10 @@ find_package(CLI11 REQUIRED)
 
 rowloom_add_library(verbs FLOOR 8
   HEADERS commands.h
-  SOURCES arguments.cc change_verbs.cc command.cc context.cc crowd_verbs.cc import_verb.cc lines.cc
-          open.cc output.cc program.cc query_file.cc row_verbs.cc search_verbs.cc stats_json.cc
-          terminal.cc upkeep_verbs.cc socket/channel.cc socket/client.cc socket/host.cc
+  SOURCES arguments.cc catalog_verbs.cc change_verbs.cc command.cc context.cc crowd_verbs.cc
+          import_verb.cc lines.cc open.cc output.cc program.cc query_file.cc row_verbs.cc
+          search_verbs.cc stats_json.cc terminal.cc upkeep_verbs.cc
+          socket/channel.cc socket/client.cc socket/host.cc
   PUBLIC rowloom::rowloom
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> absl::strings absl::time simdjson::simdjson)
 add_library(rowloom::cli ALIAS rowloom_verbs)

@@ -5,6 +5,7 @@
 namespace rowloom::cli {
 
 // Each is defined in the file of its name.
+void AddCatalogVerbs(Command& program);
 void AddChangeVerbs(Command& program);
 void AddCrowdVerbs(Command& program);
 void AddImportVerb(Command& program);
@@ -19,6 +20,7 @@ int RunProgram(const std::vector<std::string>& words, Context& context) {
     AddChangeVerbs(program);
     AddSearchVerbs(program);
     AddCrowdVerbs(program);
+    AddCatalogVerbs(program);
     AddUpkeepVerbs(program);
   });
 }

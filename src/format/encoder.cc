@@ -169,7 +169,7 @@ class Encoder {
       }
       if (is_foreign) {
         return Refuse(key, "it is not in column ", Quoted(destination_.column),
-                      "; import it into its own column with --column");
+                      "; write it to its own column with --column");
       }
       if (field != nullptr) batch_.fields.push_back(number);
     }
@@ -178,6 +178,9 @@ class Encoder {
     }
     if (field != nullptr) {
       binding.slot = std::make_unique<Slot>(type, *field);
+    } else if (type.inferred() && !destination_.is_import) {
+      return Refuse(key, "only an import adds fields, and the table has ",
+                    type.FindField(name).status().message());
     } else if (!type.inferred()) {
       return Refuse(key, "the declared type ", type.name(), " has ",
                     type.FindField(name).status().message());
@@ -319,7 +322,7 @@ class Encoder {
       if (tape_.parent(key) == kRecordKey) names.emplace_back(tape_.name(key));
     }
     const std::string& id = *destination_.id_key;
-    if (std::ranges::count(names, id) > 0) {
+    if (!destination_.is_import || std::ranges::count(names, id) > 0) {
       return BadInput({file_, tape_.line()}, "the record lacks its id, field ", Quoted(id),
                       "; add it, or remove the record");
     }
@@ -334,7 +337,7 @@ class Encoder {
         (ParseScalar(item.text, item.notation).traits & (trait::kText | trait::kMaybeGrouped)) !=
             0) {
       remedy = ", or pass --decimal point or --decimal comma";
-    } else if (slot.spelling == Spelling::kExact && !slot.nested) {
+    } else if (slot.spelling == Spelling::kExact && !slot.nested && destination_.is_import) {
       remedy = ", or import all the files together into a new table";
     }
     return Refuse(key, "it holds ", Describe(slot.field), ", not ", Describe(item),

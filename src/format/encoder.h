@@ -25,6 +25,9 @@ struct Destination {
   // Numbers of the fields that a record may not have, because they are not in this column.
   std::vector<int> foreign_fields;
   std::string column;  // For messages.
+  // An import has given an inferred type a field for each key that has a value, and has options
+  // that messages may advise. Otherwise a key without a field is an error in any type.
+  bool is_import = true;
 };
 
 struct EncodedRecord {

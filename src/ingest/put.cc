@@ -18,7 +18,8 @@ class JsonRows {
  public:
   using Visit = absl::FunctionRef<absl::Status(const format::EncodedRecord&, const Record&)>;
 
-  explicit JsonRows(const store::RowReader& target) : destination_{.type = target.schema().type} {
+  explicit JsonRows(const store::RowReader& target)
+      : destination_{.type = target.schema().type, .is_import = false} {
     const store::Schema& schema = target.schema();
     destination_.id_field = schema.id_field;
     destination_.column = schema.columns[target.columns()[0]].name;

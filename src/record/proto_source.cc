@@ -9,20 +9,12 @@
 #include <algorithm>
 
 #include "base/status.h"
+#include "record/proto_errors.h"
 
 namespace rowloom::record {
 namespace {
 
 namespace pb = google::protobuf;
-
-// Protobuf 22 renamed the error callbacks.
-#if GOOGLE_PROTOBUF_VERSION >= 4022000
-#define ROWLOOM_ON_PROTO_ERROR RecordError
-using ErrorText = absl::string_view;
-#else
-#define ROWLOOM_ON_PROTO_ERROR AddError
-using ErrorText = const std::string&;
-#endif
 
 // Keeps the first error, which protobuf would otherwise print.
 class FirstError : public pb::io::ErrorCollector, public pb::DescriptorPool::ErrorCollector {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <sys/types.h>
 
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "cli/socket/channel.h"
 #include "support/files.h"
 
 namespace rowloom::test {
@@ -24,6 +26,30 @@ struct RunOptions {
   std::string input;              // Its standard input.
   std::optional<Path> output;     // Where its standard output goes, in place of Outcome::out.
   bool output_is_closed = false;  // Its standard output is a pipe whose reader has gone.
+};
+
+// A command that runs beside the test, with a pipe to it and one from both its outputs. It is
+// killed when this goes.
+class Running {
+ public:
+  Running(const Path& folder, const std::vector<std::string>& words);
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() { Kill(); }
+
+  void Write(std::string_view bytes) const;
+  std::string ReadLine() const;
+  void CloseInput() { input_ = cli::Descriptor(); }
+  void CloseOutput() { output_ = cli::Descriptor(); }
+
+  // Returns Outcome::exit_code.
+  int Wait();
+  void Kill();
+
+ private:
+  cli::Descriptor input_;
+  cli::Descriptor output_;
+  pid_t child_ = 0;
 };
 
 // Each test has an empty folder, which is the command's working folder.

@@ -49,6 +49,8 @@ bool ReceiveAll(int socket, std::span<char> buffer) {
 
 }  // namespace
 
+const std::string_view kRelease = "rowloom " ROWLOOM_VERSION " (protocol 1)";
+
 Descriptor::~Descriptor() {
   if (valid()) close(number_);
 }

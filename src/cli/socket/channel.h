@@ -29,7 +29,7 @@ namespace rowloom::cli {
 
 inline constexpr const char* kSocketFile = "rowloom.socket";
 // Both sides must have the same. Every release greets in the same frame.
-inline constexpr std::string_view kRelease = "rowloom " ROWLOOM_VERSION " (protocol 1)";
+extern const std::string_view kRelease;
 
 // Closes a file descriptor when it goes.
 class Descriptor {
