@@ -1,3 +1,4 @@
+find_package(roaring REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 rowloom_add_bench(crowd

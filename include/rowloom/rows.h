@@ -178,7 +178,7 @@ class Readable : public Handle {
   absl::StatusOr<std::vector<std::optional<Row>>> MultiGet(std::span<const RowId> ids,
                                                            const ReadOptions& options = {}) const {
     std::vector<std::optional<Row>> rows(ids.size());
-    const absl::Status read = this->Read(ids, options, [&](size_t i, const CellVersions&) -> auto& {
+    absl::Status read = this->Read(ids, options, [&](size_t i, const CellVersions&) -> auto& {
       return row_traits::MessageOf(rows[i].emplace(NewRow()));
     });
     if (!read.ok()) return read;
@@ -192,7 +192,7 @@ class Readable : public Handle {
     requires(!std::is_same_v<Row, Record>)
   {
     std::vector<Row*> rows(ids.size());
-    const absl::Status read = this->Read(ids, options, [&](size_t i, const CellVersions&) -> auto& {
+    absl::Status read = this->Read(ids, options, [&](size_t i, const CellVersions&) -> auto& {
       return *(rows[i] = Row::default_instance().New(&arena));
     });
     if (!read.ok()) return read;

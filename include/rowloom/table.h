@@ -33,7 +33,7 @@ class TableHandle : public WritesHandle {
   // By name.
   absl::StatusOr<std::vector<ConsumerInfo>> Consumers() const;
   // Forgets its position, and stops keeping changes for it. NotFound if there is none.
-  absl::Status DropConsumer(std::string_view name) const;
+  absl::Status DropConsumer(std::string_view consumer) const;
 
  protected:
   absl::StatusOr<ColumnHandle> FindColumn(std::string_view name) const;

@@ -16,8 +16,9 @@ constexpr size_t kWriteSize = size_t{256} << 10;
 format::JsonWriter NewJsonWriter(const view::TableFeed& feed) {
   const int id_field = feed.rows().schema().id_field;
   std::vector<const Field*> fields(feed.fields().begin(), feed.fields().end());
-  std::ranges::stable_partition(fields,
-                                [&](const Field* field) { return field->number == id_field; });
+  std::ranges::sort(fields, {}, [&](const Field* field) {
+    return field->number == id_field ? 0 : field->number;
+  });
   using IdField = format::JsonWriter::IdField;
   return {feed.type(), fields, id_field == 0 ? IdField::kNone : IdField::kFirst};
 }

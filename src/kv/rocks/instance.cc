@@ -85,7 +85,7 @@ absl::Status Instance::Open(const Path& folder, std::span<const std::string> nam
 
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
   OpenedDb db{};
-  const rocksdb::Status opened =
+  rocksdb::Status opened =
       mode == Mode::kWritable
           ? rocksdb::DB::Open(options_, folder, descriptors, &handles, &db)
           : rocksdb::DB::OpenForReadOnly(options_, folder, descriptors, &handles, &db);

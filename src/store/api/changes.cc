@@ -44,7 +44,9 @@ class BatchBuilder {
 
   std::vector<Change> Take() && {
     if (coalesce_) {
-      std::ranges::stable_sort(changes_, {}, [](const Change& c) { return c.position.sequence; });
+      std::ranges::sort(changes_, {}, [](const Change& change) {
+        return std::pair(change.position.sequence, change.id);
+      });
     }
     return std::move(changes_);
   }
@@ -153,6 +155,7 @@ absl::Status TableHandle::DropConsumer(std::string_view consumer) const {
   ASSIGN_OR_RETURN(const auto positions, ReadConsumers(*binding()->store, gate.state(), name()));
   if (!positions.contains(consumer)) {
     std::vector<std::string> known;
+    known.reserve(positions.size());
     for (const auto& [other, position] : positions) known.push_back(other);
     return NotFound("table ", Quoted(name()), " has no consumer ", Quoted(consumer),
                     Suggest(consumer, known));

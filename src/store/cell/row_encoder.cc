@@ -91,7 +91,9 @@ absl::Status EncodeRow(const Schema& schema, std::span<const int> columns, RowId
   if (next.malformed()) return InvalidArgument("row ", id, " has a group among its unknown fields");
   // A program that is older than the schema writes the fields that it does not know last.
   if (!std::ranges::is_sorted(occurrences, {}, &PayloadFields::number)) {
-    std::ranges::stable_sort(occurrences, {}, &PayloadFields::number);
+    std::ranges::sort(occurrences, {}, [](const PayloadFields& occurrence) {
+      return std::pair(occurrence.number(), occurrence.bytes().data());
+    });
   }
 
   const auto deal = [&](const Field& field, const PayloadFields& occurrence) {

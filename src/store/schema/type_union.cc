@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -54,8 +55,8 @@ void CarryTypes(Proto& from, Proto& into, Messages messages) {
 // Protobuf wants a oneof's members side by side, and the oneofs behind `optional` fields last.
 void SetFields(std::vector<std::pair<pb::FieldDescriptorProto, std::string>> fields,
                pb::DescriptorProto& message) {
-  std::ranges::stable_sort(fields, {}, [](const auto& field) {
-    return std::pair(field.first.proto3_optional(), field.second);
+  std::ranges::sort(fields, {}, [](const auto& field) {
+    return std::tuple(field.first.proto3_optional(), field.second, field.first.number());
   });
   message.clear_field();
   message.clear_oneof_decl();
