@@ -28,6 +28,8 @@ struct ImportOptions {
   std::vector<std::string> text_fields;
   // If empty, each file's extension decides, or else its first character.
   std::optional<InputFormat> format;
+  // The text's encoding, by any name that ICU knows, such as "gb18030". If empty, UTF-8.
+  std::string encoding;
   CsvOptions csv;
   LoadOptions load;
 };
@@ -38,7 +40,8 @@ struct ImportReport : LoadReport {
   std::vector<std::string> notes;
 };
 
-// Loads JSON Lines, CSV or TSV files, plain or gzip, as one commit. The path "-" is standard input.
+// Loads files of any InputFormat, plain, gzip or zstd, as one commit. The path "-" is standard
+// input.
 //
 // Creates the table and the column if needed. A new table gets a type inferred from the whole
 // input, which later imports extend; against a declared type an unknown field is an error.

@@ -9,7 +9,11 @@
 
 namespace rowloom {
 
-enum class InputFormat { kJsonLines, kCsv, kTsv };
+enum class InputFormat {
+  kJsonLines,  // An object a line, or one array of objects.
+  kCsv,
+  kTsv,
+};
 
 enum class DecimalMark { kPoint, kComma };
 

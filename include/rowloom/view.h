@@ -28,6 +28,8 @@ struct ViewOptions {
   std::string filter;
 };
 
+enum class ExportFormat { kJsonLines, kCsv, kTsv };
+
 // The part of View that does not depend on the row type.
 class ViewHandle : public RowsHandle {
  public:
@@ -40,6 +42,10 @@ class ViewHandle : public RowsHandle {
   absl::StatusOr<std::string> GetJson(RowId id, const ReadOptions& options = {}) const;
   // Writes the rows as JSON Lines, in key order and all as of one position. Returns their number.
   absl::StatusOr<uint64_t> Export(std::ostream& out, const ScanOptions& options = {}) const;
+  // The same in any format. CSV and TSV get a header line, and text that starts like a formula
+  // gets an apostrophe before it, which an import takes off again.
+  absl::StatusOr<uint64_t> Export(std::ostream& out, ExportFormat format,
+                                  const ScanOptions& options = {}) const;
 
  private:
   explicit ViewHandle(std::shared_ptr<const view::TableFeed> feed);

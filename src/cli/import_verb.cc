@@ -66,10 +66,13 @@ Target IntoDelimiter(std::optional<char>& delimiter) {
 
 void DeclareLayout(Command& verb, ImportOptions& options) {
   verb.Option("--format", "FORMAT",
-              OneOf(options.format, {{"jsonl", InputFormat::kJsonLines},
+              OneOf(options.format, {{"json", InputFormat::kJsonLines},
+                                     {"jsonl", InputFormat::kJsonLines},
                                      {"csv", InputFormat::kCsv},
                                      {"tsv", InputFormat::kTsv}}),
-              "jsonl, csv or tsv (default: by extension, else by content)");
+              "json, jsonl, csv or tsv (default: by extension, else by content)");
+  verb.Option("--encoding", "NAME", IntoName(options.encoding),
+              "Such as gb18030, windows-1252 or utf-16 (default: UTF-8)");
   verb.Option("--header", "A,B,C", IntoNames(options.csv.header),
               "Field names, for CSV or TSV with no header line");
   verb.Option("--null", "TEXT", Into(options.csv.nulls),
@@ -89,11 +92,11 @@ void DeclareLayout(Command& verb, ImportOptions& options) {
 }  // namespace
 
 void AddImportVerb(Command& program) {
-  Command& verb = program.AddVerb("import", "Load JSON Lines, CSV or TSV files, all or nothing");
+  Command& verb = program.AddVerb("import", "Load JSON, CSV or TSV files, all or nothing");
   auto& args = verb.NewArguments<ImportArguments>();
   ImportOptions& options = args.options;
   args.target.Declare(verb);
-  verb.Argument("FILE", Into(args.files), "Plain or gzip; - is standard input");
+  verb.Argument("FILE", Into(args.files), "Plain, gzip or zstd; - is standard input");
   verb.Option("--id", "FIELD", Into(options.id_field),
               "The field with each row's id (default: the table's, or id)");
   verb.Flag("--row-numbers", options.row_numbers, "Use 1, 2, ... as the ids");

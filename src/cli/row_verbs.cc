@@ -77,16 +77,26 @@ void AddGet(Command& program) {
   verb.Run([&args](Context& context) { return Get(args, context); });
 }
 
-absl::Status Export(const ViewArguments& args, Context& context) {
-  const absl::StatusOr<ViewHandle> view = args.Open(context);
+struct ExportArguments {
+  ViewArguments view;
+  ExportFormat format = ExportFormat::kJsonLines;
+};
+
+absl::Status Export(const ExportArguments& args, Context& context) {
+  const absl::StatusOr<ViewHandle> view = args.view.Open(context);
   if (!view.ok()) return view.status();
-  return view->Export(context.out()).status();
+  return view->Export(context.out(), args.format).status();
 }
 
 void AddExport(Command& program) {
-  Command& verb = program.AddVerb("export", "Print every row in key order, as JSON Lines");
-  auto& args = verb.NewArguments<ViewArguments>();
-  args.Declare(verb);
+  Command& verb = program.AddVerb("export", "Print every row in key order");
+  auto& args = verb.NewArguments<ExportArguments>();
+  args.view.Declare(verb);
+  verb.Option("--format", "FORMAT",
+              OneOf(args.format, {{"jsonl", ExportFormat::kJsonLines},
+                                  {"csv", ExportFormat::kCsv},
+                                  {"tsv", ExportFormat::kTsv}}),
+              "jsonl (default), csv or tsv");
   verb.Run([&args](Context& context) { return Export(args, context); });
 }
 

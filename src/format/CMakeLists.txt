@@ -1,7 +1,7 @@
 rowloom_add_library(format FLOOR 2
   HEADERS input.h input_format.h
-  SOURCES convert.cc csv_header.cc csv_parser.cc csv_rows.cc decimal.cc doubts.cc encoder.cc
-          inference.cc input.cc json_parser.cc json_text.cc json_writer.cc keys.cc reader.cc scalar.cc
-          source.cc
+  SOURCES convert.cc csv_header.cc csv_parser.cc csv_rows.cc csv_writer.cc decimal.cc doubts.cc
+          encoder.cc inference.cc input.cc json_parser.cc json_text.cc json_writer.cc keys.cc
+          reader.cc scalar.cc source.cc
   PUBLIC rowloom::record
-  PRIVATE absl::str_format ICU::uc simdjson::simdjson ZLIB::ZLIB)
+  PRIVATE absl::str_format ICU::uc simdjson::simdjson ZLIB::ZLIB rowloom_dep::zstd)

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "absl/strings/ascii.h"
+#include "format/csv_cells.h"
 #include "format/limits.h"
 
 namespace rowloom::format {
@@ -158,10 +159,16 @@ absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place, Inpu
     RETURN_IF_ERROR(CheckForTitle(first, delimiters));
     std::string buffer;
     for (const CsvCell& cell : cells) {
-      header.names.emplace_back(absl::StripAsciiWhitespace(ToAbsl(cell.Unescaped(buffer))));
+      std::string_view name = cell.Unescaped(buffer);
+      if (cell.quoted && HasFormulaGuard(name)) name.remove_prefix(1);
+      header.names.emplace_back(absl::StripAsciiWhitespace(ToAbsl(name)));
     }
     header.body = first.row.rest();
     header.body_place = first.row.rest_place();
+  }
+  for (std::string& name : header.names) {
+    header.holds_json.push_back(name.ends_with(kJsonColumnSuffix));
+    if (header.holds_json.back()) name.resize(name.size() - kJsonColumnSuffix.size());
   }
   RETURN_IF_ERROR(SettleNames(header.names, first.row.place(), known_names));
   return header;

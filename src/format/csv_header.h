@@ -16,6 +16,7 @@ namespace rowloom::format {
 struct CsvHeader {
   CsvDialect dialect;
   std::vector<std::string> names;  // Empty for a column that has none.
+  std::vector<bool> holds_json;    // For each name.
   bool all_quoted = false;         // If so, the file quotes every cell and quotes mean nothing.
   std::string_view body;
   Place body_place;

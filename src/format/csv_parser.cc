@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "format/csv_cells.h"
+#include "format/json_parser.h"
+
 namespace rowloom::format {
 namespace {
 
@@ -23,6 +26,7 @@ class CsvParser : public Parser {
   CsvParser(const CsvHeader& header, const CsvOptions& options)
       : dialect_(header.dialect),
         names_(header.names),
+        holds_json_(header.holds_json),
         nulls_(options.nulls),
         all_quoted_(header.all_quoted),
         doubts_quotes_(!options.quotes && dialect_.delimiter == '\t'),
@@ -64,8 +68,13 @@ class CsvParser : public Parser {
         }
         if (IsNull(cell)) {
           out.AddNull();
+        } else if (holds_json_[i]) [[unlikely]] {
+          RETURN_IF_ERROR(
+              AddJsonCell(cell.Unescaped(buffer), names_[i], keys[i], rows.place(), out));
+        } else if (cell.quoted) {
+          AddQuoted(keys[i], cell.Unescaped(buffer), cells.front().quoted, out);
         } else {
-          out.AddCell(keys[i], cell.quoted ? cell.Unescaped(buffer) : cell.text);
+          out.AddCell(keys[i], cell.text);
         }
       }
       out.EndMembers();
@@ -73,6 +82,16 @@ class CsvParser : public Parser {
   }
 
  private:
+  // A number needs no quotes, so it is text if its row does not have them from the start.
+  void AddQuoted(KeyId key, std::string_view text, bool row_is_quoted, TapeWriter& out) const {
+    if (HasFormulaGuard(text)) return out.AddString(key, text.substr(1));
+    if (row_is_quoted || all_quoted_ || MayGroupWithPoints(notation_) ||
+        ParseScalar(text, Notation::kPlain).traits == trait::kText) {
+      return out.AddCell(key, text);
+    }
+    out.AddString(key, text);
+  }
+
   bool IsNull(const CsvCell& cell) const {
     if (cell.quoted && !all_quoted_) return false;
     return cell.text.empty() || (!nulls_.empty() && std::ranges::count(nulls_, cell.text) > 0);
@@ -121,6 +140,7 @@ class CsvParser : public Parser {
 
   CsvDialect dialect_;
   std::vector<std::string> names_;
+  std::vector<bool> holds_json_;
   std::vector<std::string> nulls_;
   bool all_quoted_;
   bool doubts_quotes_;

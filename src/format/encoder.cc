@@ -230,7 +230,9 @@ class Encoder {
                               ByteBuffer& out) {
     if (!slot.map_entry.empty()) return EncodeMap(slot, key, item, depth, out);
     if (item.token == Token::kCell && item.text.starts_with('[')) {
-      return Refuse(key, "a cell holds one value, not a list; import lists from JSON Lines");
+      return Refuse(key,
+                    "a cell holds one value, not a list; for lists in JSON, end the column's name "
+                    "with :json");
     }
     if (item.token != Token::kList) return EncodeValue(slot, key, item, depth, out);
 

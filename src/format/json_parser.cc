@@ -2,9 +2,11 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -66,6 +68,11 @@ class RecordCopier {
     return CopyMembers(record, kRecordKey, 1);
   }
 
+  absl::Status CopyCell(dom::element value, std::string_view field, KeyId key) {
+    field_ = field;
+    return CopyValue(value, key, 1);
+  }
+
  private:
   absl::Status CopyMembers(dom::object object, KeyId parent, int depth) {
     for (const auto [name, value] : object) {
@@ -100,7 +107,8 @@ class RecordCopier {
   // more rounds no smaller number, and leaves a zero at the end of those that it does.
   void CopyReal(double value, KeyId key, int depth) {
     bool is_rounded = false;
-    if (depth == 1 && std::abs(value) >= 1e6 && std::trunc(value / 10) * 10 == value) {
+    if (depth == 1 && !line_.empty() && std::abs(value) >= 1e6 &&
+        std::trunc(value / 10) * 10 == value) {
       if (syntax_.members.empty()) syntax_ = SplitObject(line_);
       const std::string_view member = syntax_.members[member_count_ - 1];
       is_rounded = member.find_first_of("eE", member.rfind(':')) != member.npos;
@@ -188,7 +196,7 @@ std::string DiagnoseObject(std::string_view line) {
 
 std::string Diagnose(std::string_view line) {
   if (line.starts_with('[')) {
-    return "this is a JSON array, not an object a line; convert the file with jq -c '.[]'";
+    return "this is a JSON array, not an object; a file holds one array, or an object a line";
   }
   if (line == "{") return "an object spans several lines; convert the file with jq -c .";
   if (line.starts_with('{')) return DiagnoseObject(line);
@@ -220,8 +228,94 @@ class JsonLinesParser : public Parser {
   }
 };
 
+// Where the array's element that starts at `at` ends: at a comma or a closing bracket, or else at
+// the end of the text. The element need not be valid.
+size_t ElementEnd(std::string_view text, size_t at) {
+  for (size_t depth = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+    } else if (c == '{' || c == '[') {
+      ++depth;
+    } else if (depth == 0 && (c == ',' || c == ']')) {
+      return at;
+    } else if (depth > 0 && (c == '}' || c == ']')) {
+      --depth;
+    }
+  }
+  return text.size();
+}
+
+// Each chunk starts with the bracket or the comma before its first element.
+class JsonArrayParser : public Parser {
+ public:
+  char line_end() const override { return '\n'; }
+  Notation notation() const override { return Notation::kPlain; }
+
+  size_t WholeRecords(std::string_view text) const override {
+    size_t whole = 0;
+    size_t at = text.find_first_of("[,");
+    if (at == text.npos) return 0;
+    while ((at = ElementEnd(text, at + 1)) < text.size() && text[at] == ',') whole = at;
+    // Parse refuses whatever follows the array.
+    return at < text.size() && !Trimmed(text.substr(at + 1)).empty() ? text.size() : whole;
+  }
+
+  absl::Status Parse(std::string_view text, Place place, TapeWriter& out) const override {
+    dom::parser parser;
+    RecordCopier copier(place, out);
+    const char* counted = text.data();
+    const auto move_to = [&](std::string_view part) {
+      place.line += std::count(std::exchange(counted, part.data()), part.data(), '\n');
+    };
+    size_t at = text.find_first_of("[,");
+    for (size_t end = 0; at < text.size() && text[at] != ']'; at = end) {
+      end = ElementEnd(text, at + 1);
+      const std::string_view element = Trimmed(text.substr(at + 1, end - at - 1));
+      move_to(element);
+      if (element.empty() && text[at] == '[' && text.substr(end).starts_with(']')) continue;
+      dom::object record;
+      const simdjson::error_code error =
+          parser.parse(element.data(), element.size(), /*realloc_if_needed=*/false).get(record);
+      if (error != simdjson::SUCCESS) return BadInput(place, DiagnoseElement(element));
+      RETURN_IF_ERROR(copier.CopyRecord(record, element));
+    }
+    const std::string_view rest = Trimmed(text.substr(std::min(at + 1, text.size())));
+    if (rest.empty()) return absl::OkStatus();
+    move_to(rest);
+    return BadInput(place, Quoted(rest), " follows the array; a file holds one array");
+  }
+
+  absl::Status CheckEnd(std::string_view text, Place end) const override {
+    if (Trimmed(text).ends_with(']')) return absl::OkStatus();
+    return BadInput(end, "the file does not end with the ] of its array; it may be cut off");
+  }
+
+ private:
+  static std::string DiagnoseElement(std::string_view element) {
+    if (element.empty()) return "invalid JSON: a comma has no element beside it; remove it";
+    if (element.front() != '{') return Concat(Quoted(element), " is not a JSON object; remove it");
+    const std::optional<std::string_view> rest = SplitObject(element).rest;
+    if (rest && !rest->empty()) return Concat("invalid JSON: no comma before ", Quoted(*rest));
+    return DiagnoseObject(element);
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<Parser> NewJsonLinesParser() { return std::make_unique<JsonLinesParser>(); }
+
+std::unique_ptr<Parser> NewJsonArrayParser() { return std::make_unique<JsonArrayParser>(); }
+
+absl::Status AddJsonCell(std::string_view text, std::string_view field, KeyId key,
+                         const Place& place, TapeWriter& out) {
+  thread_local dom::parser parser;  // Keeps its buffers from cell to cell.
+  dom::element value;
+  if (parser.parse(text.data(), text.size()).get(value) != simdjson::SUCCESS) {
+    return BadInput(place, "field ", Quoted(field), ": ", Quoted(text),
+                    " is not JSON, as the header says it is; correct the value");
+  }
+  return RecordCopier(place, out).CopyCell(value, field, key);
+}
 
 }  // namespace rowloom::format

@@ -76,6 +76,8 @@ struct JsonWriter::Plan {
   }
 
   Layout row;
+  std::vector<const Field*> fields;
+  std::string id_name;
   std::string id_key;
   bool unsigned_id = false;
   std::map<const google::protobuf::Descriptor*, Layout> nested;
@@ -162,12 +164,42 @@ JsonWriter::JsonWriter(RecordType type, std::span<const Field* const> fields, Id
     fields = fields.subspan(1);
   }
   while (std::ranges::find(fields, id_name, &Field::name) != fields.end()) id_name.insert(0, "_");
+  plan->fields.assign(fields.begin(), fields.end());
+  plan->id_name = id_name;
   plan->id_key = Plan::KeyOf(id_name);
   plan->Fill(plan->row, fields);
   plan_ = std::move(plan);
 }
 
 absl::Status JsonWriter::Append(RowId id, std::string_view wire, std::string& out) {
+  RETURN_IF_ERROR(WriteLine(id, wire));
+  out += line_.view();
+  return absl::OkStatus();
+}
+
+absl::Status JsonWriter::Split(RowId id, std::string_view wire, std::vector<Cell>& cells) {
+  RETURN_IF_ERROR(WriteLine(id, wire));
+  cells.assign(1 + plan_->fields.size(), {});
+  std::string_view rest = line_.view();
+  // Takes the value that starts at `offset`, less the comma or brace after it.
+  const auto value_at = [&](size_t offset) {
+    return rest.substr(offset, rest.size() - offset - 1);
+  };
+  for (; !starts_.empty(); starts_.pop_back()) {
+    const auto& [member, offset, content] = starts_.back();
+    cells[1 + member] = {value_at(offset + plan_->row.members[member].key.size()), content};
+    rest = rest.substr(0, offset);
+  }
+  cells.front().json = value_at(1 + plan_->id_key.size());
+  return absl::OkStatus();
+}
+
+const std::string& JsonWriter::id_name() const { return plan_->id_name; }
+
+std::span<const Field* const> JsonWriter::fields() const { return plan_->fields; }
+
+absl::Status JsonWriter::WriteLine(RowId id, std::string_view wire) {
+  starts_.clear();
   line_.Truncate(0);
   line_.Put('{');
   line_.Put(plan_->id_key);
@@ -182,7 +214,6 @@ absl::Status JsonWriter::Append(RowId id, std::string_view wire, std::string& ou
     return DataLoss("row ", id, " is not a valid ", plan_->row.type.name());
   }
   line_.back() = '}';
-  out += line_.view();
   return absl::OkStatus();
 }
 
@@ -223,7 +254,11 @@ bool JsonWriter::AppendMembers(const Layout& layout, std::string_view wire, int 
     const Member& member = layout.members[found.member];
     const bool opens = i == first || found_[i - 1].member != found.member;
     const bool closes = i + 1 == last || found_[i + 1].member != found.member;
-    if (!member.codec.field().repeated) {
+    const bool repeated = member.codec.field().repeated;
+    if (depth == 0 && (repeated ? opens : closes)) {
+      starts_.push_back({found.member, out.size(), found.wire.content});
+    }
+    if (!repeated) {
       if (!closes) continue;
       out.Put(member.key);
       if (!AppendValues(member, found.wire, depth, out)) return false;

@@ -36,6 +36,19 @@ class JsonWriter {
   // it was.
   absl::Status Append(RowId id, std::string_view wire, std::string& out);
 
+  // One value of a row. Both are empty if the row lacks it.
+  struct Cell {
+    std::string_view json;  // Valid until the next row.
+    std::string_view text;  // Of a single string; points into the wire bytes.
+  };
+
+  // Sets `cells` to the id, and then the value of each of fields().
+  absl::Status Split(RowId id, std::string_view wire, std::vector<Cell>& cells);
+
+  const std::string& id_name() const;
+  // Without the id field.
+  std::span<const Field* const> fields() const;
+
  private:
   struct Member;
   struct Layout;
@@ -46,6 +59,15 @@ class JsonWriter {
     size_t arrival;  // Keeps a member's values in order.
     record::WireField wire;
   };
+
+  // Where one of the row's own members starts in line_.
+  struct Start {
+    size_t member;
+    size_t offset;
+    std::string_view content;
+  };
+
+  absl::Status WriteLine(RowId id, std::string_view wire);
 
   // Each of these returns false if the bytes are malformed.
   bool Collect(const Layout& layout, std::string_view wire);
@@ -59,6 +81,7 @@ class JsonWriter {
   std::vector<Occurrence> found_;  // A stack, with a run for each message being written.
   std::vector<Value> values_;
   ByteBuffer line_;
+  std::vector<Start> starts_;
 };
 
 }  // namespace rowloom::format

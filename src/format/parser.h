@@ -24,7 +24,7 @@ absl::Status BadInput(const Place& place, const Pieces&... pieces) {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 inline constexpr std::string_view kNotUtf8 =
-    "the text is not UTF-8; save the file as UTF-8, or convert it with iconv";
+    "the text is not UTF-8; pass --encoding with its name, such as gb18030 or windows-1252";
 
 // Parses the records of one file. Thread-safe, so that its chunks can be parsed side by side.
 class Parser {
@@ -40,6 +40,10 @@ class Parser {
   virtual size_t WholeRecords(std::string_view text) const = 0;
   // `text` is whole records, the first of them at `place`.
   virtual absl::Status Parse(std::string_view text, Place place, TapeWriter& out) const = 0;
+  // `text` is the last of the file, and `end` is where it stops. Fails if more had to follow.
+  virtual absl::Status CheckEnd(std::string_view /*text*/, Place /*end*/) const {
+    return absl::OkStatus();
+  }
 };
 
 // Takes the first line off `text`, and returns it without its end.

@@ -17,46 +17,55 @@ using namespace std::string_view_literals;  // NOLINT(google-build-using-namespa
 // The header, and any lines above it, must end within this many bytes.
 constexpr size_t kHeadBytes = size_t{512} << 10;
 
+constexpr std::string_view kGzipMagic = "\x1f\x8b";
+constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
+constexpr std::string_view kZstdSkippableMagic = "\x50\x2a\x4d\x18";  // pzstd starts with it.
+
+// NUL if there is only white space.
+char FirstCharacter(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  return first < text.size() ? text[first] : '\0';
+}
+
 // Says what a file is, if that is not UTF-8 text.
 absl::Status CheckIsText(std::string_view head, const std::string& name) {
   struct Signature {
     std::string_view bytes;
     std::string_view remedy;
   };
-  constexpr std::string_view kUtf16 = "is UTF-16 text; save it as UTF-8, or convert it with iconv";
+  constexpr std::string_view kUtf16 = "is UTF-16 text; pass --encoding utf-16";
   constexpr std::array<Signature, 9> kSignatures = {{
       {"\xff\xfe", kUtf16},
       {"\xfe\xff", kUtf16},
       {"PK\x03\x04", "is an Excel workbook or a zip archive; save it as CSV, or unzip it"},
       {"\xd0\xcf\x11\xe0", "is an Excel workbook; save it as CSV"},
       {"PAR1\x15", "is a Parquet file; convert it to JSON Lines or CSV"},
-      {"\x28\xb5\x2f\xfd", "is compressed with zstd; pipe it in from zstdcat"},
+      {kZstdMagic, "is compressed twice; pipe it in from zstdcat"},
       {"\xfd\x37zXZ\0"sv, "is compressed with xz; pipe it in from xzcat"},
       {"BZh91AY&SY", "is compressed with bzip2; pipe it in from bzcat"},
-      {"\x1f\x8b", "is compressed with gzip twice; pipe it in from zcat"},
+      {kGzipMagic, "is compressed twice; pipe it in from zcat"},
   }};
   for (const auto& [bytes, remedy] : kSignatures) {
     if (head.starts_with(bytes)) return InvalidArgument(name, " ", remedy);
   }
   if (head.substr(0, head.find('\n')).substr(0, 256).find('\0') != std::string_view::npos) {
     return InvalidArgument(name,
-                           " has NUL bytes, so it is binary or UTF-16; save it as UTF-8 text");
+                           " has NUL bytes, so it is binary or UTF-16; for text, pass --encoding");
   }
   return absl::OkStatus();
 }
 
 InputFormat DetectFormat(const std::string& name, std::string_view head) {
   Path path = absl::AsciiStrToLower(name);
-  if (path.extension() == ".gz") path.replace_extension();
+  if (path.extension() == ".gz" || path.extension() == ".zst") path.replace_extension();
   const Path extension = path.extension();
   if (extension == ".csv") return InputFormat::kCsv;
   if (extension == ".tsv" || extension == ".tab") return InputFormat::kTsv;
   if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
     return InputFormat::kJsonLines;
   }
-  const size_t first = head.find_first_not_of(" \t\r\n");
-  const bool is_json = first < head.size() && (head[first] == '{' || head[first] == '[');
-  return is_json ? InputFormat::kJsonLines : InputFormat::kCsv;
+  const char first = FirstCharacter(head);
+  return first == '{' || first == '[' ? InputFormat::kJsonLines : InputFormat::kCsv;
 }
 
 uint64_t CountLines(std::string_view text, char line_end) {
@@ -82,29 +91,41 @@ absl::StatusOr<ParsedBatch> Chunk::Parse() const {
 
 absl::StatusOr<Reader> Reader::Open(std::unique_ptr<Source> source, const ReaderOptions& options) {
   Reader reader(std::move(source), options.chunk_bytes);
-  RETURN_IF_ERROR(reader.ReadHead());
+  RETURN_IF_ERROR(reader.ReadHead(options.encoding));
   const InputFormat format = options.format.value_or(DetectFormat(reader.name(), reader.buffer_));
   const CsvOptions& csv = options.csv;
   if (format != InputFormat::kJsonLines) {
     RETURN_IF_ERROR(reader.ReadHeader(format, options));
   } else if (csv != CsvOptions()) {
-    return InvalidArgument(reader.name(), " is JSON Lines, but --header, --null, --delimiter, ",
+    return InvalidArgument(reader.name(), " is JSON, but --header, --null, --delimiter, ",
                            "--quotes, --decimal and --skip-lines are for CSV and TSV");
   } else {
-    reader.parser_ = NewJsonLinesParser();
+    reader.parser_ =
+        FirstCharacter(reader.buffer_) == '[' ? NewJsonArrayParser() : NewJsonLinesParser();
   }
   return reader;
 }
 
-absl::Status Reader::ReadHead() {
+absl::Status Reader::ReadHead(const std::string& encoding) {
   RETURN_IF_ERROR(Fill(kHeadBytes));
-  if (buffer_.starts_with("\x1f\x8b")) {
-    source_ = GzipSource(std::exchange(buffer_, {}), std::move(source_));
-    has_more_ = true;
-    RETURN_IF_ERROR(Fill(kHeadBytes));
+  if (buffer_.starts_with(kGzipMagic)) {
+    RETURN_IF_ERROR(Restart(GzipSource(std::move(buffer_), std::move(source_))));
+  } else if (buffer_.starts_with(kZstdMagic) || buffer_.starts_with(kZstdSkippableMagic)) {
+    RETURN_IF_ERROR(Restart(ZstdSource(std::move(buffer_), std::move(source_))));
+  }
+  if (!encoding.empty()) {
+    ASSIGN_OR_RETURN(auto decoded, DecodedSource(std::move(buffer_), std::move(source_), encoding));
+    RETURN_IF_ERROR(Restart(std::move(decoded)));
   }
   while (buffer_.starts_with(kByteOrderMark)) buffer_.erase(0, kByteOrderMark.size());
   return CheckIsText(buffer_, name());
+}
+
+absl::Status Reader::Restart(std::unique_ptr<Source> source) {
+  source_ = std::move(source);
+  buffer_.clear();
+  has_more_ = true;
+  return Fill(kHeadBytes);
 }
 
 absl::Status Reader::ReadHeader(InputFormat format, const ReaderOptions& options) {
@@ -148,6 +169,9 @@ absl::StatusOr<std::optional<Chunk>> Reader::Next() {
   chunk.text_ = std::exchange(buffer_, buffer_.substr(whole));
   chunk.text_.resize(whole);
   line_ += CountLines(chunk.text_, parser_->line_end());
+  if (buffer_.empty() && !has_more_) {
+    RETURN_IF_ERROR(parser_->CheckEnd(chunk.text_, {name(), line_}));
+  }
   chunk.text_.append(Parser::kPadding, ' ');
   return chunk;
 }

@@ -32,6 +32,7 @@ class Chunk {
 struct ReaderOptions {
   // If empty, the source's extension decides, or else its first character.
   std::optional<InputFormat> format;
+  std::string encoding;  // If empty, UTF-8.
   CsvOptions csv;
   // A header's name that differs from one of these only in letter case becomes that one.
   std::vector<std::string> known_names;
@@ -40,7 +41,7 @@ struct ReaderOptions {
 
 class Reader {
  public:
-  // Recognises gzip, and reads the header if the format has one.
+  // Recognises gzip and zstd, and reads the header if the format has one.
   static absl::StatusOr<Reader> Open(std::unique_ptr<Source> source, const ReaderOptions& options);
 
   const std::string& name() const { return source_->name(); }
@@ -54,7 +55,8 @@ class Reader {
   Reader(std::unique_ptr<Source> source, size_t chunk_bytes)
       : source_(std::move(source)), chunk_bytes_(chunk_bytes) {}
 
-  absl::Status ReadHead();
+  absl::Status ReadHead(const std::string& encoding);
+  absl::Status Restart(std::unique_ptr<Source> source);
   absl::Status ReadHeader(InputFormat format, const ReaderOptions& options);
   absl::Status Fill(size_t size);
 

@@ -41,5 +41,11 @@ std::unique_ptr<Source> StreamSource(std::istream& stream, std::string name);
 // Inflates gzip data, of which `head` was already read from `rest`. Data that is damaged or cut
 // off is an error.
 std::unique_ptr<Source> GzipSource(std::string head, std::unique_ptr<Source> rest);
+// The same for zstd.
+std::unique_ptr<Source> ZstdSource(std::string head, std::unique_ptr<Source> rest);
+// The same for text in the named encoding, which becomes UTF-8.
+absl::StatusOr<std::unique_ptr<Source>> DecodedSource(std::string head,
+                                                      std::unique_ptr<Source> rest,
+                                                      const std::string& encoding);
 
 }  // namespace rowloom::format

@@ -88,8 +88,10 @@ Importer::Importer(store::BulkLoad load, format::Destination destination,
                    const ImportOptions& options, const Budget& budget)
     : load_(std::move(load)),
       destination_(std::make_shared<format::Destination>(std::move(destination))),
-      reader_options_{
-          .format = options.format, .csv = options.csv, .chunk_bytes = budget.chunk_bytes},
+      reader_options_{.format = options.format,
+                      .encoding = options.encoding,
+                      .csv = options.csv,
+                      .chunk_bytes = budget.chunk_bytes},
       text_fields_(options.text_fields),
       progress_(options.load.progress),
       held_(load_.scratch_folder(), budget.held_bytes),

@@ -1,9 +1,11 @@
-// A view's documents as JSON.
+// A view's documents as JSON, CSV or TSV.
 
 #include <algorithm>
+#include <optional>
 #include <ostream>
 
 #include "base/status.h"
+#include "format/csv_writer.h"
 #include "format/json_writer.h"
 #include "rowloom/view.h"
 #include "view/table_feed.h"
@@ -33,8 +35,18 @@ absl::StatusOr<std::string> ViewHandle::GetJson(RowId id, const ReadOptions& opt
 }
 
 absl::StatusOr<uint64_t> ViewHandle::Export(std::ostream& out, const ScanOptions& options) const {
-  format::JsonWriter writer = NewJsonWriter(*feed_);
+  return Export(out, ExportFormat::kJsonLines, options);
+}
+
+absl::StatusOr<uint64_t> ViewHandle::Export(std::ostream& out, ExportFormat format,
+                                            const ScanOptions& options) const {
+  format::JsonWriter json = NewJsonWriter(*feed_);
+  std::optional<format::CsvWriter> csv;
   std::string lines;
+  if (format != ExportFormat::kJsonLines) {
+    csv.emplace(json, format == ExportFormat::kCsv ? ',' : '\t').AppendHeader(lines);
+    lines.push_back('\n');
+  }
   uint64_t rows = 0;
   const auto write = [&] {
     out.write(lines.data(), std::ssize(lines)).flush();
@@ -43,7 +55,7 @@ absl::StatusOr<uint64_t> ViewHandle::Export(std::ostream& out, const ScanOptions
   };
   absl::Status status;
   const auto add_line = [&](RowId id, std::string_view wire) {
-    status = writer.Append(id, wire, lines);
+    status = csv ? csv->Append(id, wire, lines) : json.Append(id, wire, lines);
     lines.push_back('\n');
     ++rows;
     if (status.ok() && lines.size() >= kWriteSize) status = write();

@@ -28,6 +28,11 @@ class RowVerbs : public CommandTest {
   }
 };
 
+TEST_F(RowVerbs, ImportsAnEncodedArrayAndExportsCsv) {
+  Import("[{\"id\":1,\"a\":\"=\xe9\"}]", {"--encoding", "latin1"});
+  EXPECT_EQ(Succeeds({"export", "db", "t", "--format", "csv"}), "id,a\n1,\"'=é\"\n");
+}
+
 TEST_F(RowVerbs, ImportGetAndExportKeepIdsExact) {
   Write("a.csv", "id,title\n-5,minus\n6031830000000000001,舞台\n");
   EXPECT_THAT(Succeeds({"import", "db", "t", "a.csv"}),

@@ -1,3 +1,5 @@
+#include <zstd.h>
+
 #include "format/limits.h"
 #include "ingest/fixture.h"
 
@@ -89,6 +91,81 @@ TEST(JsonLines, RefusesTooManyFields) {
   for (size_t i = 1; i <= format::kMaxFields; ++i) text += Concat("{\"id\":1,\"k", i, "\":1}\n");
   EXPECT_THAT(Json(text),
               StartsWith("a.jsonl:2000: field 'k2000': the input has over 2000 fields"));
+}
+
+TEST(JsonArray, ReadsAnyLayout) {
+  for (const std::string text : {
+           R"([{"id":1,"a":"é"},{"id":2}])",
+           "\xef\xbb\xbf\r\n[\r\n {\r\n  \"id\": 1,\r\n  \"a\": \"é\"\r\n }\r\n "
+           ",{\"id\":2}\r\n]\r\n",
+       }) {
+    EXPECT_EQ(Loaded({{"download", text}}), kRows) << Quoted(text);
+  }
+  EXPECT_THAT(Json(" [\n] "), HasSubstr("no records"));
+}
+
+TEST(JsonArray, IsReadInChunksAndNeverWhenCutOff) {
+  const std::string first = R"({"id":1,"a":"],\"\\","l":[{"b":[1,2]}]})";
+  const std::string text = " [" + first + ",\n{\"id\":2} ,{\"id\":3}]";
+  for (size_t size = 2; size <= text.size(); ++size) {
+    const Site site;
+    if (size < text.size()) {
+      EXPECT_FALSE(site.Import({{"a", text.substr(0, size)}}, {}, {.chunk_bytes = 8}).ok()) << size;
+    }
+    Must(site.Import({{"a", text + "\n"}}, {}, {.chunk_bytes = size - 1}));
+    EXPECT_EQ(site.Export(), first + "\n{\"id\":2}\n{\"id\":3}\n");
+  }
+}
+
+TEST(JsonArray, NamesEachFault) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {R"({"id":2})", "the file does not end with the ]"},
+      {"7]", "'7' is not a JSON object"},
+      {R"({"id":2},])", "invalid JSON: a comma has no element"},
+      {R"({"id":2}{"id":3}])", "invalid JSON: no comma before"},
+      {R"({"id":2}] [])", "'[]' follows the array"},
+      {"{\"id\":2,\n\"a\":NaN}]", "field 'a': invalid JSON: NaN"},
+      {R"({"id":1.23457e11}])", "field 'id': the id 1.23457e+11 is a floating-point"},
+  };
+  for (const auto& [rest, message] : cases) {
+    EXPECT_THAT(Json("[{\"id\":\n1},\n" + rest), StartsWith("a.jsonl:3: " + message));
+  }
+}
+
+std::string Zstd(std::string_view text) {
+  std::string packed(ZSTD_compressBound(text.size()), '\0');
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), text.data(), text.size(), 1));
+  return packed;
+}
+
+TEST(Zstd, MayBeJoinedButNotCutOff) {
+  EXPECT_EQ(Loaded({{"a.csv.zst", Zstd("id,a\n1,") + Zstd("é\n2,\n")}}), kRows);
+  EXPECT_EQ(Loaded({{"a", Zstd(std::string(kRows).insert(kRows.size() - 2, 3 << 20, ' '))}}),
+            kRows);
+  const std::string packed = Zstd(kRows);
+  for (size_t size = 4; size < packed.size(); ++size) {
+    EXPECT_THAT(Loaded({{"a", packed.substr(0, size)}}), StartsWith("a: the zstd data is cut off"));
+  }
+  EXPECT_THAT(Loaded({{"a", packed + "and more"}}), StartsWith("a: the zstd data is damaged"));
+}
+
+TEST(Encoding, ConvertsTheNamedOneOrSaysWhereItFails) {
+  EXPECT_EQ(Loaded({{"a", Gzip("id,a\n1,\xe9\n2,")}}, {.encoding = "windows-1252"}), kRows);
+  EXPECT_EQ(Loaded({{"a", std::string("\xff\xfei\0d\0\n\0"
+                                      "7\0",
+                                      10)}},
+                   {.encoding = "utf-16"}),
+            "{\"id\":7}\n");
+  std::string saved = "id,a\n1,";
+  std::string row = R"({"id":1,"a":")";
+  for (int i = 0; i < 400000; ++i) {  // Characters straddle the ends of the buffers.
+    saved += "\xb3\xc7";
+    row += "城";
+  }
+  EXPECT_TRUE(Loaded({{"a", saved}}, {.encoding = "gb18030"}) == row + "\"}\n");
+  EXPECT_THAT(Loaded({{"a", "id,a\n1,x\n2,\xb3"}}, {.encoding = "gb18030"}),
+              StartsWith("a:3: the text is not gb18030"));
+  EXPECT_THAT(Loaded({{"a", "id\n1"}}, {.encoding = "morse"}), HasSubstr("no encoding 'morse'"));
 }
 
 TEST(Gzip, IsKnownByItsContentAndMayBeJoined) {

@@ -1,0 +1,23 @@
+// What the CSV writer and parser agree on, so that an export reads back unchanged.
+
+#pragma once
+
+#include <string_view>
+
+namespace rowloom::format {
+
+// A column whose name ends so holds JSON values, of the field that the rest names.
+inline constexpr std::string_view kJsonColumnSuffix = ":json";
+
+// True if `text` is written after an apostrophe, which keeps a spreadsheet from running it. Text
+// that looks guarded already gets another, so that taking one off is never wrong.
+inline bool NeedsFormulaGuard(std::string_view text) {
+  const size_t first = text.find_first_not_of("' ");
+  return first != text.npos && std::string_view("=+-@\t\r").find(text[first]) != text.npos;
+}
+
+inline bool HasFormulaGuard(std::string_view text) {
+  return text.starts_with('\'') && NeedsFormulaGuard(text);
+}
+
+}  // namespace rowloom::format
