@@ -39,7 +39,7 @@ absl::StatusOr<std::string> Articles(const Path& folder) {
   std::string text;
   for (const std::string& name : names) {
     if (!name.ends_with(".jsonl.gz")) continue;
-    ASSIGN_OR_RETURN(Input packed, FileInput(folder / name));
+    ASSIGN_OR_RETURN(auto packed, FileInput(folder / name));
     const auto source = format::GzipSource("", format::InputSource(std::move(packed)));
     for (bool has_more = true; has_more;) {
       ASSIGN_OR_RETURN(has_more, source->Append(size_t{1} << 20, text));

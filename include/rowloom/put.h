@@ -16,6 +16,7 @@ namespace rowloom {
 
 struct PutOptions {
   // A batch is held in memory, so more input than this is refused.
+  static constexpr size_t kMostRows = 100'000;
   static constexpr size_t kMostBytes = size_t{64} << 20;
 
   // If empty, whole rows, through the table's default columns.

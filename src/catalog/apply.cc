@@ -1,6 +1,8 @@
 // Applying a catalog: once to a copy of the schemas in memory, and then to the database.
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <utility>
 
 #include "base/versioned_folder.h"
@@ -215,18 +217,19 @@ absl::StatusOr<ApplyReport> Apply(const Database& database, Input catalog,
                                   const std::filesystem::path& folder) {
   using catalog::DeclaredTable;
   using catalog::TableApplier;
-  ASSIGN_OR_RETURN(std::vector<DeclaredTable> tables,
+  ASSIGN_OR_RETURN(const std::vector<DeclaredTable> tables,
                    catalog::ReadCatalog(std::move(catalog), folder));
   ASSIGN_OR_RETURN(const File turn, catalog::TakeTurn(database));
   RETURN_IF_ERROR(catalog::TryOut(database, tables));
   // Adoptions go first, since the trial had no values that could refuse them.
-  std::ranges::stable_partition(tables, [&](const DeclaredTable& table) {
-    const auto schema = catalog::SchemaOf(database, table.name);
-    return table.type && schema != nullptr && schema->type.inferred();
-  });
-  ApplyReport report;
+  std::multimap<bool, const DeclaredTable*, std::greater<>> by_adoption;
   for (const DeclaredTable& table : tables) {
-    RETURN_IF_ERROR(TableApplier(database, table, TableApplier::Pass::kReal, report).Run());
+    const auto schema = catalog::SchemaOf(database, table.name);
+    by_adoption.emplace(table.type && schema != nullptr && schema->type.inferred(), &table);
+  }
+  ApplyReport report;
+  for (const auto& [adopts, table] : by_adoption) {
+    RETURN_IF_ERROR(TableApplier(database, *table, TableApplier::Pass::kReal, report).Run());
   }
   return report;
 }

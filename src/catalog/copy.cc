@@ -51,7 +51,7 @@ absl::StatusOr<CopyReport> MakeDatabase(std::vector<TreeEntry> entries, Position
   const CopyReport report = Summarize(entries, position);
   const auto mark = std::ranges::find(entries, Path(store::kFormatFile), &TreeEntry::path);
   if (mark == entries.end()) return DataLoss("the copy lacks ", store::kFormatFile);
-  const TreeEntry last = *mark;
+  const TreeEntry last = std::move(*mark);
   entries.erase(mark);
   RETURN_IF_ERROR(MakeTree(entries, folder.path(), transfer));
   RETURN_IF_ERROR(folder.Sync());

@@ -200,7 +200,7 @@ std::string Diagnose(std::string_view line) {
   }
   if (line == "{") return "an object spans several lines; convert the file with jq -c .";
   if (line.starts_with('{')) return DiagnoseObject(line);
-  return Concat(Quoted(line), " is not a JSON object; remove the line, or pass --format");
+  return Concat(Quoted(line), " is not a JSON object; remove the line, or import with --format");
 }
 
 class JsonLinesParser : public Parser {

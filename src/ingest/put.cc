@@ -54,7 +54,7 @@ class JsonRows {
       ASSIGN_OR_RETURN(const format::EncodedBatch batch,
                        format::Encode(destination_, parsed.tape, reader.name(), 1));
       // Gzip input outgrows what was read.
-      RETURN_IF_ERROR(CheckSize(reader.name(), held_bytes_ += batch.bytes.size() + batch.size()));
+      RETURN_IF_ERROR(CheckSize(reader.name(), held_bytes_ += batch.bytes.size()));
       for (size_t i = 0; i < batch.size(); ++i) {
         RETURN_IF_ERROR(store::ParseRow(batch[i].id, batch[i].payload, row.message()));
         RETURN_IF_ERROR(visit(batch[i], row));
@@ -114,7 +114,11 @@ absl::StatusOr<PutReport> PutInto(const Target& target, std::vector<Input> input
   WriteBatch batch;
   PutReport report;
   const auto add = [&](const format::EncodedRecord& record, const Record& row) -> absl::Status {
-    if (++report.rows > 1 && ComparesCell(options)) {
+    if (++report.rows > PutOptions::kMostRows) {
+      return InvalidArgument("a put takes up to ", PutOptions::kMostRows,
+                             " rows; load more with an import");
+    }
+    if (report.rows > 1 && ComparesCell(options)) {
       return InvalidArgument("a condition on a cell's version or value takes one row");
     }
     if (!expected.empty() && expected[0].first != record.id) {

@@ -57,6 +57,9 @@ TEST_P(Operations, PutIsOneBatch) {
               HasSubstr("standard input:2: field 'titel'"));
   EXPECT_THAT(Refused({R"({"id":3})", R"({"id":1})", "--if-absent"}), HasSubstr("row 1"));
   EXPECT_THAT(Refused({R"({"id":3,"plays":1})", "--column", "fs"}), HasSubstr("not in column"));
+  std::string too_many;
+  for (int id = 0; id <= 100'000; ++id) too_many += Concat("{\"id\":", id, "}\n");
+  EXPECT_THAT(FailureOf(On("put", {}), {.input = too_many}), HasSubstr("up to 100000 rows"));
   EXPECT_EQ(Succeeds(On("export", {})), before);
 
   Succeeds(On("put", {"--patch"}),
