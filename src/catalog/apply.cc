@@ -68,6 +68,7 @@ bool IsBuilt(const DeclaredIndex& declared, const Feed& feed, const index::Schem
          package->shard == declared.options.shard && package->schema.analyzer == wanted.analyzer &&
          index::NamesOf(package->schema.text) == index::NamesOf(wanted.text) &&
          index::NamesOf(package->schema.fields) == index::NamesOf(wanted.fields) &&
+         package->schema.Rebind(feed.type(), feed.fields()).ok() &&
          feed.Check(package->position).ok();
 }
 
@@ -132,7 +133,7 @@ class TableApplier {
   }
 
   void ReportGrowth(const store::Schema* before, const store::Schema& after) {
-    if (before == nullptr || before->home != after.home) {
+    if (before == nullptr || before->type.inferred() != after.type.inferred()) {
       Report(before == nullptr ? Action::kCreateTable : Action::kAdoptTable);
       return;
     }

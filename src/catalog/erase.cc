@@ -18,7 +18,9 @@ absl::Status Rebuild(const DynamicTable& table, const Path& folder) {
     const IndexInfo info = package->Info();
     ASSIGN_OR_RETURN(const ViewHandle view,
                      ViewHandle::Open(table, {info.source.columns, info.source.filter}));
-    if (view.feed()->source() != info.source) return FailedPrecondition("it is of another table");
+    if (view.feed()->source().table_identity != info.source.table_identity) {
+      return FailedPrecondition("it is of another table");
+    }
     RETURN_IF_ERROR(BuildIndex(*view.feed(), folder,
                                {.text = info.text, .analyzer = info.analyzer, .shard = info.shard})
                         .status());

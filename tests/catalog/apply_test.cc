@@ -95,9 +95,12 @@ TEST_F(ApplyTest, AdoptsAnInferredTableOrChangesNothing) {
   WriteFile(
       At("video.proto"),
       "syntax = 'proto3'; message Video { string plays = 1; string title = 2; int64 id = 3; }");
-  EXPECT_THAT(Must(ApplyText(Concat(kVideos, "}"))).changes, ElementsAre(Did(kAdoptTable)));
+  const std::string index = "index { folder: 'idx' text: 'title' } }";
+  ASSERT_OK(ApplyText("table { name: 'videos' " + index));
+  EXPECT_THAT(Must(ApplyText(kVideos + index)).changes,
+              ElementsAre(Did(kAdoptTable), Did(kBuildIndex, "idx")));
   EXPECT_EQ(Export(database()), "{\"id\":1,\"plays\":\"7\",\"title\":\"a\"}\n");
-  EXPECT_THAT(Must(ApplyText(Concat(kVideos, "}"))).changes, IsEmpty());
+  EXPECT_THAT(Must(ApplyText(kVideos + index)).changes, IsEmpty());
 }
 
 TEST_F(ApplyTest, AFaultNamesItsLineAndChangesNothing) {
