@@ -72,8 +72,8 @@ class Database {
   // FailedPrecondition if Row would misread what the table holds.
   //
   // If an import inferred the table's type, Row adopts it: one commit rewrites the cells into Row's
-  // fields of the same names, and into the given columns. Earlier handles, followers and packages
-  // of the table are refused from then on. A value that does not fit changes nothing.
+  // fields of the same names, and into the given columns. Earlier handles and followers of the
+  // table fail from then on, and must be opened again. A value that does not fit changes nothing.
   template <typename Row>
   absl::StatusOr<Table<Row>> OpenTable(std::string_view name,
                                        const TableOptions& options = {}) const {

@@ -13,7 +13,8 @@ namespace rowloom {
 
 // Each mode acts on the load's one column.
 enum class LoadMode {
-  kUpsert,    // Changes only the fields that a record has; a null clears one.
+  kUpsert,    // Changes only the fields that a record has; a null clears one. A message has all of
+              // its type's.
   kReplace,   // Records replace cells, and the cells of ids that the input lacks are deleted.
   kBackfill,  // Writes only where nothing was ever written or deleted.
 };

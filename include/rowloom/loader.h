@@ -18,7 +18,8 @@ class LoaderHandle {
   LoaderHandle& operator=(LoaderHandle&&) noexcept;
   ~LoaderHandle();
 
-  // Makes all the cells visible and durable at once, or none. Ends the load either way.
+  // Makes all the cells visible and durable at once, or none. Fails if an Add did. Ends the load
+  // either way.
   absl::StatusOr<LoadReport> Commit();
 
  protected:
@@ -38,7 +39,7 @@ class LoaderHandle {
 template <typename Row>
 class Loader : public LoaderHandle {
  public:
-  // The value replaces the cell, and is checked as Column::Put checks it. Ids may come in any
+  // The value replaces the cell as in Column::Put, whatever the mode. Ids may come in any
   // order and exceed memory; of equal ids the last wins.
   absl::Status Add(RowId id, const Row& value) { return Write(id, row_traits::MessageOf(value)); }
 

@@ -23,7 +23,7 @@ absl::StatusOr<MaintenanceReport> Maintain(const Database& database);
 
 // Deletes a column's cells, which followers see as changes, and retires its name for good. A
 // program that still declares it opens the table, and cannot write to it. FailedPrecondition for
-// the table's first column, or one that a saved view reads.
+// the table's first column, or one that a saved view names or filters by.
 absl::Status DropColumn(const TableHandle& table, std::string_view column);
 
 // Forgets the deletes that happened before a time, and returns their number. Nothing then keeps

@@ -223,8 +223,9 @@ class Writable : public Readable<Row, Handle> {
  public:
   using RowType = Row;
 
-  // Replaces the row's cells. InvalidArgument if `row` sets a field that they do not hold, has text
-  // that is not UTF-8, or has an id field that is neither 0 nor `id`.
+  // Replaces the row's cells, but for any fields that are newer than Row. InvalidArgument if `row`
+  // sets a field that they do not hold, has text that is not UTF-8, or has an id field that is
+  // neither 0 nor `id`.
   absl::StatusOr<Position> Put(RowId id, const Row& row, const WriteOptions& options = {}) const {
     return this->Write(id, row_traits::MessageOf(row), nullptr, options);
   }

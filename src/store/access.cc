@@ -46,6 +46,13 @@ std::vector<int> ClearedByPatch(const Schema& schema, std::vector<int> mask,
   return mask;
 }
 
+// Those of a column's fields that a program's type has.
+std::vector<int> KnownFields(const ColumnSchema& column, const google::protobuf::Descriptor& type) {
+  std::vector<int> known = column.fields;
+  std::erase_if(known, [&](int number) { return type.FindFieldByNumber(number) == nullptr; });
+  return known;
+}
+
 absl::Status Encode(const Binding& binding, const Schema& schema, RowId id,
                     const google::protobuf::Message& row, const std::vector<int>* mask,
                     std::span<std::string> payloads) {
@@ -114,16 +121,21 @@ absl::Status Binding::Prepare(RowId id, const google::protobuf::Message* row,
     }
     absl::FixedArray<std::string, 4> payloads(columns.size());
     RETURN_IF_ERROR(Encode(*this, *schema, id, *row, mask ? &numbers : nullptr, payloads));
+    // A put by a program that is older than the schema replaces only the fields that it knows.
+    const google::protobuf::Descriptor& type = *row->GetDescriptor();
+    const bool is_patch = mask != nullptr || type.field_count() < std::ssize(schema->type.fields());
     for (size_t i = 0; i < columns.size(); ++i) {
       const ColumnSchema& column = schema->columns[columns[i]];
+      if (is_patch && mask == nullptr) numbers = KnownFields(column, type);
       const auto holds = [&](int number) { return column.Holds(number); };
-      // IfAbsent is about the row's first cell, and so it must be written.
-      const bool wanted =
-          mask == nullptr || std::ranges::any_of(numbers, holds) || (i == 0 && options.if_absent);
+      // The first cell makes the row exist, and is the one that IfAbsent is about.
+      const bool wanted = !is_patch || !payloads[i].empty() ||
+                          std::ranges::any_of(numbers, holds) ||
+                          (i == 0 && (mask == nullptr || options.if_absent));
       if (!wanted || !column.live()) continue;
-      CellWrite& write = add(columns[i], mask ? Mutation::Kind::kPatch : Mutation::Kind::kPut);
+      CellWrite& write = add(columns[i], is_patch ? Mutation::Kind::kPatch : Mutation::Kind::kPut);
       write.payload = std::move(payloads[i]);
-      if (mask != nullptr) write.cleared = ClearedByPatch(*schema, numbers, write.payload);
+      if (is_patch) write.cleared = ClearedByPatch(*schema, numbers, write.payload);
     }
   }
 

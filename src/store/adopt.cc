@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/hash.h"
 #include "base/status.h"
 #include "store/cell/cell_cursor.h"
 #include "store/cell/row_encoder.h"
@@ -55,7 +54,7 @@ absl::StatusOr<Schema> AdoptedSchema(const Schema& old, const RecordType& type,
   schema.retention = request.retention.value_or(old.retention);
   schema.home = std::make_shared<TableHome>();
   schema.home->number = old.home->number;
-  schema.home->identity = RandomIdentity();
+  schema.home->identity = old.home->identity;
   schema.home->space = old.home->space;
   return schema;
 }
@@ -88,6 +87,17 @@ class RowRewriter {
     }
     routes_[old_.columns[0].name][0];  // A row that existed still does.
     return absl::OkStatus();
+  }
+
+  // The old columns that are no more, each with those that take its fields.
+  std::map<std::string, std::vector<std::string>> Successors() const {
+    std::map<std::string, std::vector<std::string>> successors;
+    for (const auto& [name, routes] : routes_) {
+      if (fresh_.FindColumn(name).ok()) continue;
+      std::vector<std::string>& names = successors[name];
+      for (const auto& [column, numbers] : routes) names.push_back(fresh_.columns[column].name);
+    }
+    return successors;
   }
 
   // Rewrites the row under the cursor, and moves past it.
@@ -188,6 +198,7 @@ absl::Status Adopt(Store& store, Watch& watch, const RecordType& type,
 
   Schema adopted = fresh;
   adopted.views = latest->views;
+  adopted.former_columns = rewriter.Successors();
   adopted.purged_before = latest->purged_before;
   adopted.erased = latest->erased;
   adopted.log_floor = old->home->last_change;

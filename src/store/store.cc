@@ -156,7 +156,7 @@ absl::StatusOr<std::shared_ptr<const State>> Store::ReadState(const State* previ
   for (Schema& schema : schemas) {
     if (const auto old = previous == nullptr ? nullptr : previous->FindTable(schema.name)) {
       old->home->last_change = schema.home->last_change.load();
-      if (old->home->identity == schema.home->identity) schema.home = old->home;
+      if (old->type.inferred() == schema.type.inferred()) schema.home = old->home;
       old->home->NoteRuns(*schema.home, tick);
     }
     auto shared = std::make_shared<const Schema>(std::move(schema));

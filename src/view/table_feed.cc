@@ -18,14 +18,38 @@ bool IsFull(const DocumentBatch& batch) {
   return batch.size() + batch.deletions().size() >= kRows || batch.byte_size() >= kBytes;
 }
 
+// A saved view, crowd or package may name columns that are no more. One that an adoption replaced
+// stands for its successors, and one that was dropped reads as empty, unless it is the first.
+absl::StatusOr<std::vector<int>> FindColumns(const store::Schema& schema,
+                                             const std::vector<std::string>& names) {
+  std::vector<int> columns;
+  for (const std::string& name : names) {
+    if (std::ranges::count(names, name) > 1) {
+      return InvalidArgument("column ", Quoted(name), " is listed twice");
+    }
+    const auto former = schema.former_columns.find(name);
+    const bool replaced = former != schema.former_columns.end() && !schema.FindColumn(name).ok();
+    for (const std::string& current : replaced ? former->second : std::vector{name}) {
+      const auto found = std::ranges::find(schema.columns, current, &store::ColumnSchema::name);
+      if (found == schema.columns.end() || (columns.empty() && !found->live())) {
+        return schema.FindColumn(current).status();
+      }
+      const int column = static_cast<int>(found - schema.columns.begin());
+      if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+    }
+  }
+  if (columns.empty()) return schema.FindColumn(names[0]).status();
+  return columns;
+}
+
 absl::StatusOr<std::vector<int>> ResolveColumns(const store::Schema& schema,
                                                 const std::vector<std::string>& names) {
   if (names.empty()) return schema.DefaultColumns();
+  ASSIGN_OR_RETURN(const std::vector<int> listed, FindColumns(schema, names));
   std::vector<int> columns;
-  for (const std::string& name : names) {
-    ASSIGN_OR_RETURN(const int column, schema.FindColumn(name));
+  for (const int column : listed) {
+    const std::string& name = schema.columns[column].name;
     for (const int earlier : columns) {
-      if (earlier == column) return InvalidArgument("column ", Quoted(name), " is listed twice");
       const store::ColumnSchema& other = schema.columns[earlier];
       if (const Field* shared = schema.SharedField(other, schema.columns[column])) {
         return InvalidArgument("columns ", Quoted(other.name), " and ", Quoted(name),
@@ -131,8 +155,10 @@ absl::StatusOr<std::shared_ptr<const TableFeed>> TableFeed::Open(const TableHand
   ASSIGN_OR_RETURN(const auto schema, store::Access::BindingOf(table)->CurrentSchema());
   ASSIGN_OR_RETURN(std::vector<int> columns, ResolveColumns(*schema, options.columns));
 
-  FeedSource source{schema->home->identity, schema->name, {}, options.filter};
-  for (const int column : columns) source.columns.push_back(schema->columns[column].name);
+  FeedSource source{schema->home->identity, schema->name, options.columns, options.filter};
+  if (options.columns.empty()) {
+    for (const int column : columns) source.columns.push_back(schema->columns[column].name);
+  }
   std::vector<const Field*> fields;
   for (const Field& field : schema->type.fields()) {
     const auto holds = [&](int column) { return schema->columns[column].Holds(field.number); };

@@ -1,6 +1,7 @@
 #include "rowloom/view.h"
 
 #include "base/status.h"
+#include "rule/rule.h"
 #include "store/access.h"
 #include "store/write/writer.h"
 #include "view/table_feed.h"
@@ -21,9 +22,15 @@ std::shared_ptr<const Feed> ViewHandle::feed() const { return feed_; }
 
 absl::Status SaveView(const TableHandle& table, std::string_view name, const ViewOptions& options) {
   RETURN_IF_ERROR(store::CheckName("view", name));
-  RETURN_IF_ERROR(ViewHandle::Open(table, options).status());
+  ASSIGN_OR_RETURN(const ViewHandle view, ViewHandle::Open(table, options));
+  store::ViewSchema saved{options.columns, options.filter};
+  if (!options.filter.empty()) {
+    ASSIGN_OR_RETURN(const rule::Rule rule,
+                     rule::ParseFilter(options.filter, view.feed()->fields()));
+    for (const Field* field : rule.fields) saved.filter_fields.push_back(field->name);
+  }
   const auto add_view = [&](store::Schema& schema, store::Gate& /*gate*/) {
-    schema.views[std::string(name)] = {options.columns, options.filter};
+    schema.views[std::string(name)] = saved;
     return absl::OkStatus();
   };
   const store::Binding& binding = *store::Access::BindingOf(table);

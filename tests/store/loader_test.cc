@@ -38,9 +38,12 @@ TEST_F(LoaderTest, ValuesReplaceCellsAtTheCommit) {
   EXPECT_TRUE(Fails(loader.Commit(), StatusCode::kFailedPrecondition, "ended"));
 }
 
-TEST_F(LoaderTest, ChecksValuesAsPutDoes) {
+TEST_F(LoaderTest, OneBadValueFailsTheLoad) {
   Loader<Video> loader = Must(BeginLoad(fs_));
   EXPECT_TRUE(Fails(loader.Add(1, Played(3)), StatusCode::kInvalidArgument, "stats"));
+  ASSERT_OK(loader.Add(2, Titled("fine")));
+  EXPECT_TRUE(Fails(loader.Commit(), StatusCode::kInvalidArgument, "stats"));
+  EXPECT_TRUE(Fails(fs_.Get(2), StatusCode::kNotFound));
 }
 
 TEST_F(LoaderTest, ColumnsLoadSideBySideAndLiveWritesBeatBoth) {

@@ -1,3 +1,4 @@
+#include "rowloom/loader.h"
 #include "support/videos.h"
 
 namespace rowloom {
@@ -31,6 +32,33 @@ TEST_F(SchemaTest, GrowsAndAnOlderProgramKeepsWhatItDoesNotKnow) {
   row = Must(Must(db_.OpenTable("t")).Get(1));
   EXPECT_EQ(row.message().ShortDebugString(), R"(id: 1 a: "new" count: 2)");
   EXPECT_EQ(Must(table.Put(1, row)), at) << "both programs write the same bytes";
+}
+
+TEST_F(SchemaTest, AnOlderProgramsPutAndLoadReplaceOnlyWhatItKnows) {
+  const auto videos = test::OpenVideos(db_);
+  test::Video video = test::Titled("a");
+  video.set_uname("ann");
+  video.set_plays(3);
+  video.set_rating(4);
+  video.add_doc_embedding(1);
+  ASSERT_OK(videos.Put(1, video));
+
+  const auto old =
+      Must(db_.OpenTable("videos", Type("int64 id = 1; string title = 2; int64 plays = 5;")));
+  Record row = old.NewRow();
+  ASSERT_OK(row.Set("title", "b"));
+  ASSERT_OK(old.Put(1, row));
+  EXPECT_EQ(Must(videos.Get(1)).ShortDebugString(),
+            R"(id: 1 title: "b" uname: "ann" doc_embedding: 1 rating: 4)");
+  ASSERT_OK(old.Put(2, old.NewRow()));
+  EXPECT_OK(videos.Get(2));
+  EXPECT_TRUE(Fails(Must(videos.column("eb")).Get(2), StatusCode::kNotFound));
+
+  Loader<Record> loader = Must(BeginLoad(Must(old.column("fs"))));
+  ASSERT_OK(loader.Add(1, old.NewRow()));
+  ASSERT_OK(loader.Commit());
+  EXPECT_EQ(Must(videos.Get(1)).ShortDebugString(),
+            R"(id: 1 uname: "ann" doc_embedding: 1 rating: 4)");
 }
 
 TEST_F(SchemaTest, RefusesTypesThatWouldMisreadStoredCells) {

@@ -22,6 +22,15 @@ namespace {
 
 constexpr uint64_t kRunFileBytes = uint64_t{128} << 20;
 
+// Errors reach callers as statuses. RocksDB's own logger aborts Debian's build on a full disk.
+class NoLog : public rocksdb::Logger {
+ public:
+  NoLog() : Logger(rocksdb::HEADER_LEVEL) {}
+
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
 rocksdb::Options Tuned(const RocksOptions& ours) {
   rocksdb::Options options;
   options.create_if_missing = ours.create_if_missing;
@@ -38,8 +47,7 @@ rocksdb::Options Tuned(const RocksOptions& ours) {
   options.memtable_prefix_bloom_size_ratio = 0.02;
   options.max_open_files = 512;  // Half of a process's usual limit.
   options.max_file_opening_threads = 1;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 2;
+  options.info_log = std::make_shared<NoLog>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
 

@@ -14,6 +14,7 @@ absl::Status LoadEnded() { return FailedPrecondition("the load has ended"); }
 struct LoaderHandle::Impl {
   std::shared_ptr<const store::Binding> column;
   store::BulkLoad load;
+  absl::Status first_error;
 };
 
 LoaderHandle::LoaderHandle(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -34,13 +35,20 @@ absl::StatusOr<LoaderHandle> LoaderHandle::Begin(const ColumnHandle& column, Loa
 absl::Status LoaderHandle::Write(RowId id, const google::protobuf::Message& value) {
   if (impl_ == nullptr) return LoadEnded();
   store::CellWrites put;
-  RETURN_IF_ERROR(impl_->column->Prepare(id, &value, nullptr, {}, put));
-  return impl_->load.Add(id, put[0].payload, impl_->load.existing()->column_fields);
+  absl::Status status = impl_->column->Prepare(id, &value, nullptr, {}, put);
+  if (status.ok()) {
+    const bool is_whole = put[0].kind == store::Mutation::Kind::kPut;
+    status = impl_->load.Add(id, put[0].payload,
+                             is_whole ? impl_->load.existing()->column_fields : put[0].cleared);
+  }
+  impl_->first_error.Update(status);
+  return status;
 }
 
 absl::StatusOr<LoadReport> LoaderHandle::Commit() {
   const std::unique_ptr<Impl> impl = std::move(impl_);
   if (impl == nullptr) return LoadEnded();
+  RETURN_IF_ERROR(impl->first_error);
   const store::LoadSchema schema = *impl->load.existing();
   return std::move(impl->load).Commit(schema);
 }

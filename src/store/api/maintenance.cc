@@ -44,6 +44,23 @@ std::vector<RowId> Distinct(std::span<const RowId> ids) {
   return std::move(distinct).Take();
 }
 
+// Whether the view names the column, or filters by one of its fields.
+bool Reads(const Schema& schema, const store::ViewSchema& view, const store::ColumnSchema& column) {
+  if (std::ranges::count(view.columns, column.name) > 0) return true;
+  const auto through_former = [&](const std::string& name) {
+    const auto former = schema.former_columns.find(name);
+    return former != schema.former_columns.end() &&
+           std::ranges::count(former->second, column.name) > 0;
+  };
+  const int index = static_cast<int>(&column - schema.columns.data());
+  const bool has_it = view.columns.empty() ? std::ranges::count(schema.DefaultColumns(), index) > 0
+                                           : std::ranges::any_of(view.columns, through_former);
+  return has_it && std::ranges::any_of(column.fields, [&](int number) {
+           return std::ranges::count(view.filter_fields, schema.type.FieldByNumber(number)->name) >
+                  0;
+         });
+}
+
 enum class Admission { kErase, kReadmit };
 
 absl::Status SetErased(TableAlone& table, const std::vector<RowId>& ids, Admission admission) {
@@ -94,7 +111,7 @@ absl::Status DropColumn(const TableHandle& table, std::string_view column) {
                                 Quoted(schema.name), ", whose rows exist only while they have it");
     }
     for (const auto& [name, view] : schema.views) {
-      if (std::ranges::count(view.columns, column) == 0) continue;
+      if (!Reads(schema, view, *found)) continue;
       return FailedPrecondition("view ", Quoted(name), " reads column ", Quoted(column),
                                 "; save the view without it first");
     }

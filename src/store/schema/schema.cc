@@ -71,6 +71,12 @@ std::string SerializeSchema(const Schema& schema) {
     out.set_name(name);
     out.mutable_columns()->Assign(view.columns.begin(), view.columns.end());
     out.set_filter(view.filter);
+    out.mutable_filter_fields()->Assign(view.filter_fields.begin(), view.filter_fields.end());
+  }
+  for (const auto& [name, successors] : schema.former_columns) {
+    StoredSchema::FormerColumn& out = *stored.add_former_columns();
+    out.set_name(name);
+    out.mutable_successors()->Assign(successors.begin(), successors.end());
   }
   StoredSchema::Retention& retention = *stored.mutable_retention();
   retention.set_age(absl::ToInt64Microseconds(schema.retention.age));
@@ -107,7 +113,12 @@ absl::StatusOr<Schema> ParseSchema(std::string_view bytes) {
                               static_cast<ColumnSchema::Life>(column.life())});
   }
   for (const StoredSchema::View& view : stored.views()) {
-    schema.views[view.name()] = {{view.columns().begin(), view.columns().end()}, view.filter()};
+    schema.views[view.name()] = {{view.columns().begin(), view.columns().end()},
+                                 view.filter(),
+                                 {view.filter_fields().begin(), view.filter_fields().end()}};
+  }
+  for (const StoredSchema::FormerColumn& column : stored.former_columns()) {
+    schema.former_columns[column.name()] = {column.successors().begin(), column.successors().end()};
   }
   return schema;
 }

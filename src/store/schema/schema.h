@@ -38,6 +38,7 @@ struct ColumnSchema {
 struct ViewSchema {
   std::vector<std::string> columns;
   std::string filter;
+  std::vector<std::string> filter_fields;
 };
 
 // Where a table lives. Shared by the versions of its schema, up to an adoption.
@@ -77,6 +78,8 @@ struct Schema {
   int id_field = 0;
   std::vector<ColumnSchema> columns;
   std::map<std::string, ViewSchema> views;
+  // Columns that an adoption replaced, each with those that its fields went to.
+  std::map<std::string, std::vector<std::string>> former_columns;
   Retention retention;
   uint64_t log_floor = 0;
   std::optional<int64_t> purged_before;
