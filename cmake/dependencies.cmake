@@ -32,6 +32,8 @@ function(rowloom_find_library name header)
     INTERFACE_INCLUDE_DIRECTORIES ${ROWLOOM_${name}_INCLUDE_DIR})
 endfunction()
 
+rowloom_find_library(archive archive.h)
+rowloom_find_library(expat expat.h)
 rowloom_find_library(stemmer libstemmer.h)
 rowloom_find_library(xxhash xxhash.h)
 rowloom_find_library(zstd zstd.h)

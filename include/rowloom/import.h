@@ -30,13 +30,15 @@ struct ImportOptions {
   std::optional<InputFormat> format;
   // The text's encoding, by any name that ICU knows, such as "gb18030". If empty, UTF-8.
   std::string encoding;
+  // The name of the sheet to read from each workbook. If empty, the first that is not hidden.
+  std::string sheet;
   CsvOptions csv;
   LoadOptions load;
 };
 
 struct ImportReport : LoadReport {
   // What may surprise the user, a sentence each: a new field that looks numeric but is kept as
-  // text, or a new column that the default view skips.
+  // text, sheets that were not read, or a new column that the default view skips.
   std::vector<std::string> notes;
 };
 

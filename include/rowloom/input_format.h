@@ -13,11 +13,12 @@ enum class InputFormat {
   kJsonLines,  // An object a line, or one array of objects.
   kCsv,
   kTsv,
+  kXlsx,
 };
 
 enum class DecimalMark { kPoint, kComma };
 
-// For CSV and TSV.
+// For CSV and TSV. A workbook takes `header`, `nulls` and `skip_lines`.
 struct CsvOptions {
   bool operator==(const CsvOptions&) const = default;
 

@@ -69,10 +69,13 @@ void DeclareLayout(Command& verb, ImportOptions& options) {
               OneOf(options.format, {{"json", InputFormat::kJsonLines},
                                      {"jsonl", InputFormat::kJsonLines},
                                      {"csv", InputFormat::kCsv},
-                                     {"tsv", InputFormat::kTsv}}),
-              "json, jsonl, csv or tsv (default: by extension, else by content)");
+                                     {"tsv", InputFormat::kTsv},
+                                     {"xlsx", InputFormat::kXlsx}}),
+              "json, jsonl, csv, tsv or xlsx (default: by extension, else by content)");
   verb.Option("--encoding", "NAME", IntoName(options.encoding),
               "Such as gb18030, windows-1252 or utf-16 (default: UTF-8)");
+  verb.Option("--sheet", "NAME", IntoName(options.sheet),
+              "The sheet of a workbook (default: the first)");
   verb.Option("--header", "A,B,C", IntoNames(options.csv.header),
               "Field names, for CSV or TSV with no header line");
   verb.Option("--null", "TEXT", Into(options.csv.nulls),
@@ -92,7 +95,7 @@ void DeclareLayout(Command& verb, ImportOptions& options) {
 }  // namespace
 
 void AddImportVerb(Command& program) {
-  Command& verb = program.AddVerb("import", "Load JSON, CSV or TSV files, all or nothing");
+  Command& verb = program.AddVerb("import", "Load JSON, CSV, TSV or Excel files, all or nothing");
   auto& args = verb.NewArguments<ImportArguments>();
   ImportOptions& options = args.options;
   args.target.Declare(verb);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace rowloom::format {
@@ -18,6 +19,18 @@ inline bool NeedsFormulaGuard(std::string_view text) {
 
 inline bool HasFormulaGuard(std::string_view text) {
   return text.starts_with('\'') && NeedsFormulaGuard(text);
+}
+
+inline void AppendQuotedCell(std::string_view guard, std::string_view text, std::string& out) {
+  out += '"';
+  out += guard;
+  for (size_t quote = text.find('"'); quote != text.npos; quote = text.find('"')) {
+    out += text.substr(0, quote + 1);
+    out += '"';
+    text.remove_prefix(quote + 1);
+  }
+  out += text;
+  out += '"';
 }
 
 }  // namespace rowloom::format

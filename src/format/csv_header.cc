@@ -70,6 +70,7 @@ absl::StatusOr<FirstRow> ReadFirstRow(std::string_view text, Place place, CsvDia
 // In order of preference.
 std::string CandidateDelimiters(std::string_view text, char line_end, InputFormat format,
                                 const CsvOptions& options) {
+  if (format == InputFormat::kXlsx) return {kSheetDialect.delimiter};
   if (options.delimiter) return {*options.delimiter};
   if (format == InputFormat::kCsv) return ",;\t|";
   return TakeLine(text, line_end).find('\t') != std::string_view::npos ? "\t" : "\t,;|";
@@ -131,7 +132,8 @@ absl::Status SettleNames(std::vector<std::string>& names, const Place& place,
 absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place, InputFormat format,
                                         const CsvOptions& options,
                                         std::span<const std::string> known_names) {
-  const char line_end = DetectLineEnd(text);
+  const bool is_sheet = format == InputFormat::kXlsx;
+  const char line_end = is_sheet ? kSheetDialect.line_end : DetectLineEnd(text);
   for (uint64_t i = 0; i < options.skip_lines && !text.empty(); ++i, ++place.line) {
     TakeLine(text, line_end);
   }
@@ -145,8 +147,9 @@ absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place, Inpu
   const CsvDialect dialect{.line_end = line_end, .quotes = options.quotes.value_or(true)};
   ASSIGN_OR_RETURN(const FirstRow first,
                    ReadFirstRow(text, place, dialect, delimiters, options.header.size()));
-  CsvHeader header{.dialect = first.dialect, .body = text, .body_place = place};
-  header.all_quoted = std::ranges::all_of(first.row.cells(), &CsvCell::quoted);
+  CsvHeader header{
+      .dialect = first.dialect, .is_sheet = is_sheet, .body = text, .body_place = place};
+  header.all_quoted = is_sheet || std::ranges::all_of(first.row.cells(), &CsvCell::quoted);
   if (!options.header.empty()) {
     header.names = options.header;
   } else if (first.exists) {
@@ -160,7 +163,7 @@ absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place, Inpu
     std::string buffer;
     for (const CsvCell& cell : cells) {
       std::string_view name = cell.Unescaped(buffer);
-      if (cell.quoted && HasFormulaGuard(name)) name.remove_prefix(1);
+      if (cell.quoted && !is_sheet && HasFormulaGuard(name)) name.remove_prefix(1);
       header.names.emplace_back(absl::StripAsciiWhitespace(ToAbsl(name)));
     }
     header.body = first.row.rest();

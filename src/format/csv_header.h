@@ -18,6 +18,7 @@ struct CsvHeader {
   std::vector<std::string> names;  // Empty for a column that has none.
   std::vector<bool> holds_json;    // For each name.
   bool all_quoted = false;         // If so, the file quotes every cell and quotes mean nothing.
+  bool is_sheet = false;           // If so, its text is quoted and nothing else is.
   std::string_view body;
   Place body_place;
 };

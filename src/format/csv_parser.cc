@@ -29,6 +29,7 @@ class CsvParser : public Parser {
         holds_json_(header.holds_json),
         nulls_(options.nulls),
         all_quoted_(header.all_quoted),
+        is_sheet_(header.is_sheet),
         doubts_quotes_(!options.quotes && dialect_.delimiter == '\t'),
         notation_(NotationOf(dialect_, options.decimal)),
         min_cells_(names_.size()) {
@@ -47,13 +48,19 @@ class CsvParser : public Parser {
     CsvRows rows(text, dialect_, place);
     std::vector<KeyId> keys(names_.size(), kRecordKey);
     std::string buffer;
+    std::vector<CsvCell> padded;
     while (true) {
       ASSIGN_OR_RETURN(const bool has_row, rows.Next());
       if (!has_row) return absl::OkStatus();
       RETURN_IF_ERROR(CheckShape(rows));
       if (!is_utf8) RETURN_IF_ERROR(CheckUtf8(rows));
       out.BeginRecord(rows.place().line);
-      const std::span<const CsvCell> cells = rows.cells();
+      std::span<const CsvCell> cells = rows.cells();
+      if (is_sheet_) {  // It leaves out the empty cells at the end of a row.
+        padded.assign(cells.begin(), cells.end());
+        padded.resize(names_.size());
+        cells = padded;
+      }
       for (size_t i = 0; i < cells.size(); ++i) {
         const CsvCell& cell = cells[i];
         if (keys[i] != kRecordKey) [[likely]] {
@@ -61,8 +68,7 @@ class CsvParser : public Parser {
         } else if (names_[i].empty() && cell.text.empty()) {
           continue;
         } else if (names_[i].empty() && i > 0) {
-          return BadInput(rows.place(), "column ", i + 1, " holds ", Quoted(cell.text),
-                          " but has no name in the header; give it one");
+          return Unnamed(rows, i);
         } else {
           keys[i] = out.AddKey(kRecordKey, names_[i].empty() ? kUnnamedFirstColumn : names_[i]);
         }
@@ -84,6 +90,7 @@ class CsvParser : public Parser {
  private:
   // A number needs no quotes, so it is text if its row does not have them from the start.
   void AddQuoted(KeyId key, std::string_view text, bool row_is_quoted, TapeWriter& out) const {
+    if (is_sheet_) return out.AddString(key, text);
     if (HasFormulaGuard(text)) return out.AddString(key, text.substr(1));
     if (row_is_quoted || all_quoted_ || MayGroupWithPoints(notation_) ||
         ParseScalar(text, Notation::kPlain).traits == trait::kText) {
@@ -115,14 +122,20 @@ class CsvParser : public Parser {
     return quoted_tabs == more_lines * (names_.size() - 1);
   }
 
+  static absl::Status Unnamed(const CsvRows& row, size_t column) {
+    return BadInput(row.place(), "column ", column + 1, " holds ", Quoted(row.cells()[column].text),
+                    " but has no name in the header; give it one");
+  }
+
   absl::Status CheckShape(const CsvRows& row) const {
     const std::vector<CsvCell>& cells = row.cells();
+    if (cells.size() > names_.size() && is_sheet_) return Unnamed(row, cells.size() - 1);
     if (cells.size() > names_.size()) {
       return BadInput(row.place(), "the row has ", cells.size(), " cells, but the header has ",
                       names_.size(), "; quote any cell that holds a ",
                       Quoted({&dialect_.delimiter, 1}));
     }
-    if (cells.size() < min_cells_) {
+    if (cells.size() < min_cells_ && !is_sheet_) {
       return BadInput(row.place(), "the row ends before field ", Quoted(names_[cells.size()]),
                       ", with ", cells.size(), " of the header's ", min_cells_,
                       " cells; complete or remove it");
@@ -143,6 +156,7 @@ class CsvParser : public Parser {
   std::vector<bool> holds_json_;
   std::vector<std::string> nulls_;
   bool all_quoted_;
+  bool is_sheet_;
   bool doubts_quotes_;
   Notation notation_;
   size_t min_cells_;  // A row may stop after the last column that has a name.

@@ -21,6 +21,9 @@ struct CsvDialect {
   bool quotes = true;  // If not, a quote is always a character like any other.
 };
 
+// Of a workbook's sheet as text. A cell may have several lines, which must not count as rows.
+inline constexpr CsvDialect kSheetDialect{.line_end = '\x1e'};
+
 struct CsvCell {
   std::string_view text;  // Without its quotes.
   bool quoted = false;

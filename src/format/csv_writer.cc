@@ -21,18 +21,6 @@ bool NeedsQuotes(std::string_view text) {
          ParseScalar(text, Notation::kPlain).traits != trait::kText;
 }
 
-void AppendQuotedCell(std::string_view guard, std::string_view text, std::string& out) {
-  out += '"';
-  out += guard;
-  for (size_t quote = text.find('"'); quote != text.npos; quote = text.find('"')) {
-    out += text.substr(0, quote + 1);
-    out += '"';
-    text.remove_prefix(quote + 1);
-  }
-  out += text;
-  out += '"';
-}
-
 void AppendTextCell(std::string_view text, std::string& out) {
   if (NeedsFormulaGuard(text)) return AppendQuotedCell("'", text, out);
   if (NeedsQuotes(text)) return AppendQuotedCell("", text, out);

@@ -8,6 +8,7 @@
 #include "format/csv_parser.h"
 #include "format/json_parser.h"
 #include "format/limits.h"
+#include "format/xlsx_source.h"
 
 namespace rowloom::format {
 namespace {
@@ -17,6 +18,7 @@ using namespace std::string_view_literals;  // NOLINT(google-build-using-namespa
 // The header, and any lines above it, must end within this many bytes.
 constexpr size_t kHeadBytes = size_t{512} << 10;
 
+constexpr std::string_view kZipMagic = "PK\x03\x04";
 constexpr std::string_view kGzipMagic = "\x1f\x8b";
 constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
 constexpr std::string_view kZstdSkippableMagic = "\x50\x2a\x4d\x18";  // pzstd starts with it.
@@ -37,8 +39,9 @@ absl::Status CheckIsText(std::string_view head, const std::string& name) {
   constexpr std::array<Signature, 9> kSignatures = {{
       {"\xff\xfe", kUtf16},
       {"\xfe\xff", kUtf16},
-      {"PK\x03\x04", "is an Excel workbook or a zip archive; save it as CSV, or unzip it"},
-      {"\xd0\xcf\x11\xe0", "is an Excel workbook; save it as CSV"},
+      {kZipMagic,
+       "is an Excel workbook or a zip archive, not text in the format that was asked for"},
+      {"\xd0\xcf\x11\xe0", "is an .xls or encrypted workbook; save it as .xlsx with no password"},
       {"PAR1\x15", "is a Parquet file; convert it to JSON Lines or CSV"},
       {kZstdMagic, "is compressed twice; pipe it in from zstdcat"},
       {"\xfd\x37zXZ\0"sv, "is compressed with xz; pipe it in from xzcat"},
@@ -91,34 +94,57 @@ absl::StatusOr<ParsedBatch> Chunk::Parse() const {
 
 absl::StatusOr<Reader> Reader::Open(std::unique_ptr<Source> source, const ReaderOptions& options) {
   Reader reader(std::move(source), options.chunk_bytes);
-  RETURN_IF_ERROR(reader.ReadHead(options.encoding));
-  const InputFormat format = options.format.value_or(DetectFormat(reader.name(), reader.buffer_));
-  const CsvOptions& csv = options.csv;
-  if (format != InputFormat::kJsonLines) {
-    RETURN_IF_ERROR(reader.ReadHeader(format, options));
-  } else if (csv != CsvOptions()) {
-    return InvalidArgument(reader.name(), " is JSON, but --header, --null, --delimiter, ",
-                           "--quotes, --decimal and --skip-lines are for CSV and TSV");
+  RETURN_IF_ERROR(reader.Decompress());
+  const bool is_zip = reader.buffer_.starts_with(kZipMagic);
+  if (is_zip && options.format.value_or(InputFormat::kXlsx) == InputFormat::kXlsx) {
+    RETURN_IF_ERROR(reader.OpenSheet(options));
   } else {
-    reader.parser_ =
-        FirstCharacter(reader.buffer_) == '[' ? NewJsonArrayParser() : NewJsonLinesParser();
+    RETURN_IF_ERROR(reader.OpenText(options));
   }
   return reader;
 }
 
-absl::Status Reader::ReadHead(const std::string& encoding) {
+absl::Status Reader::Decompress() {
   RETURN_IF_ERROR(Fill(kHeadBytes));
   if (buffer_.starts_with(kGzipMagic)) {
-    RETURN_IF_ERROR(Restart(GzipSource(std::move(buffer_), std::move(source_))));
-  } else if (buffer_.starts_with(kZstdMagic) || buffer_.starts_with(kZstdSkippableMagic)) {
-    RETURN_IF_ERROR(Restart(ZstdSource(std::move(buffer_), std::move(source_))));
+    return Restart(GzipSource(std::move(buffer_), std::move(source_)));
   }
-  if (!encoding.empty()) {
-    ASSIGN_OR_RETURN(auto decoded, DecodedSource(std::move(buffer_), std::move(source_), encoding));
+  if (buffer_.starts_with(kZstdMagic) || buffer_.starts_with(kZstdSkippableMagic)) {
+    return Restart(ZstdSource(std::move(buffer_), std::move(source_)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Reader::OpenSheet(const ReaderOptions& options) {
+  const CsvOptions& csv = options.csv;
+  if (csv.delimiter || csv.quotes || csv.decimal || !options.encoding.empty()) {
+    return InvalidArgument(name(), " is a workbook, but --delimiter, --quotes, --decimal and ",
+                           "--encoding are for text");
+  }
+  ASSIGN_OR_RETURN(auto sheet, SheetSource(std::move(buffer_), *source_, options.sheet, notes_));
+  RETURN_IF_ERROR(Restart(std::move(sheet)));
+  return ReadHeader(InputFormat::kXlsx, options);
+}
+
+absl::Status Reader::OpenText(const ReaderOptions& options) {
+  if (!options.encoding.empty()) {
+    ASSIGN_OR_RETURN(auto decoded,
+                     DecodedSource(std::move(buffer_), std::move(source_), options.encoding));
     RETURN_IF_ERROR(Restart(std::move(decoded)));
   }
   while (buffer_.starts_with(kByteOrderMark)) buffer_.erase(0, kByteOrderMark.size());
-  return CheckIsText(buffer_, name());
+  RETURN_IF_ERROR(CheckIsText(buffer_, name()));
+  const InputFormat format = options.format.value_or(DetectFormat(name(), buffer_));
+  if (format == InputFormat::kXlsx || !options.sheet.empty()) {
+    return InvalidArgument(name(), " is not an .xlsx workbook; drop --sheet and --format xlsx");
+  }
+  if (format != InputFormat::kJsonLines) return ReadHeader(format, options);
+  if (options.csv != CsvOptions()) {
+    return InvalidArgument(name(), " is JSON, but --header, --null, --delimiter, ",
+                           "--quotes, --decimal and --skip-lines are for CSV and TSV");
+  }
+  parser_ = FirstCharacter(buffer_) == '[' ? NewJsonArrayParser() : NewJsonLinesParser();
+  return absl::OkStatus();
 }
 
 absl::Status Reader::Restart(std::unique_ptr<Source> source) {

@@ -33,6 +33,7 @@ struct ReaderOptions {
   // If empty, the source's extension decides, or else its first character.
   std::optional<InputFormat> format;
   std::string encoding;  // If empty, UTF-8.
+  std::string sheet;
   CsvOptions csv;
   // A header's name that differs from one of these only in letter case becomes that one.
   std::vector<std::string> known_names;
@@ -48,6 +49,9 @@ class Reader {
   // The names in its header, if it has one.
   const std::vector<std::string>& header() const { return header_; }
 
+  // What may surprise the user, a sentence each.
+  const std::vector<std::string>& notes() const { return notes_; }
+
   // nullopt at the end.
   absl::StatusOr<std::optional<Chunk>> Next();
 
@@ -55,7 +59,9 @@ class Reader {
   Reader(std::unique_ptr<Source> source, size_t chunk_bytes)
       : source_(std::move(source)), chunk_bytes_(chunk_bytes) {}
 
-  absl::Status ReadHead(const std::string& encoding);
+  absl::Status Decompress();
+  absl::Status OpenSheet(const ReaderOptions& options);
+  absl::Status OpenText(const ReaderOptions& options);
   absl::Status Restart(std::unique_ptr<Source> source);
   absl::Status ReadHeader(InputFormat format, const ReaderOptions& options);
   absl::Status Fill(size_t size);
@@ -64,6 +70,7 @@ class Reader {
   size_t chunk_bytes_;
   std::shared_ptr<const Parser> parser_;
   std::vector<std::string> header_;
+  std::vector<std::string> notes_;
   std::string buffer_;  // Read, but in no chunk yet.
   uint64_t line_ = 1;   // Where the buffer starts.
   bool has_more_ = true;

@@ -90,6 +90,7 @@ Importer::Importer(store::BulkLoad load, format::Destination destination,
       destination_(std::make_shared<format::Destination>(std::move(destination))),
       reader_options_{.format = options.format,
                       .encoding = options.encoding,
+                      .sheet = options.sheet,
                       .csv = options.csv,
                       .chunk_bytes = budget.chunk_bytes},
       text_fields_(options.text_fields),
@@ -108,6 +109,7 @@ Importer::Importer(store::BulkLoad load, format::Destination destination,
 absl::Status Importer::Read(std::unique_ptr<format::Source> source) {
   ASSIGN_OR_RETURN(format::Reader reader, format::Reader::Open(std::move(source), reader_options_));
   std::vector<std::string>& known = reader_options_.known_names;
+  notes_.insert(notes_.end(), reader.notes().begin(), reader.notes().end());
   for (const std::string& name : reader.header()) {
     if (std::ranges::count(known, name) == 0) known.push_back(name);
   }
@@ -228,6 +230,7 @@ absl::StatusOr<ImportReport> Importer::Commit() {
                                  .id_field = destination_->id_field,
                                  .column_fields = {column_fields_.begin(), column_fields_.end()}};
   std::vector<std::string> notes = format::NotesOnNewFields(old_type, type, keys_);
+  notes.insert(notes.begin(), notes_.begin(), notes_.end());
   if (const Field* field = RepeatedField(load_.existing(), column_fields_)) {
     notes.push_back(Concat("column ", Quoted(destination_->column), " repeats field ",
                            Quoted(field->name), " of another column, so the default view skips ",

@@ -66,6 +66,7 @@ class Importer {
   std::vector<std::string> text_fields_;
   ProgressCallback progress_;
 
+  std::vector<std::string> notes_;
   format::Keys keys_;
   BatchQueue held_;
   std::set<int> column_fields_;

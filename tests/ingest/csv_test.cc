@@ -108,7 +108,7 @@ TEST(Csv, NamesEachFault) {
       {"id,\xb3\xc7\n1,x\n", "a.csv:1: the text is not UTF-8"},
       {std::string("\xff\xfei\0d\0", 6), "a.csv is UTF-16 text"},
       {std::string("i\0d\0\n\0", 6), "a.csv has NUL bytes"},
-      {"PK\x03\x04....", "a.csv is an Excel workbook"},
+      {"PK\x03\x04....", "a.csv: the workbook is damaged"},
       {"id,a\n,x\n", "a.csv:2: field 'id': an empty value is not an id"},
       {"id,a\n007,x\n", "a.csv:2: field 'id': '007' is not an id"},
       {"id,a\n6.03183E+18,x\n", "a.csv:2: field 'id': the id '6.03183E+18' is a floating-point"},
