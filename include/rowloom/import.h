@@ -43,7 +43,7 @@ struct ImportReport : LoadReport {
 };
 
 // Loads files of any InputFormat, plain, gzip or zstd, as one commit. The path "-" is standard
-// input.
+// input, and a folder stands for its ListParts.
 //
 // Creates the table and the column if needed. A new table gets a type inferred from the whole
 // input, which later imports extend; against a declared type an unknown field is an error.

@@ -7,6 +7,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -23,6 +24,11 @@ struct Input {
 // The path "-" is standard input. Fails now if the file cannot be read, but holds it open only from
 // the first read to the end, so any number may wait their turn.
 absl::StatusOr<Input> FileInput(const std::filesystem::path& path);
+
+// The names of the files that make up a folder of parts, sorted, or none if `path` is no folder.
+// Names that start with "_" or "." are passed over. A folder with no parts, or with a folder among
+// them, is InvalidArgument.
+absl::StatusOr<std::vector<std::string>> ListParts(const std::filesystem::path& path);
 
 Input TextInput(std::string name, std::string text);
 

@@ -14,11 +14,13 @@ enum class InputFormat {
   kCsv,
   kTsv,
   kXlsx,
+  kHive,  // Hive's default text, whose fields CsvOptions::header names.
 };
 
 enum class DecimalMark { kPoint, kComma };
 
-// For CSV and TSV. A workbook takes `header`, `nulls` and `skip_lines`.
+// For CSV and TSV. A workbook takes `header`, `nulls` and `skip_lines`, and Hive text the first
+// two.
 struct CsvOptions {
   bool operator==(const CsvOptions&) const = default;
 

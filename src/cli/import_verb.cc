@@ -16,10 +16,26 @@ struct ImportArguments {
   ImportOptions options;
 };
 
+absl::StatusOr<std::vector<std::string>> ExpandFolders(const std::vector<std::string>& paths,
+                                                       const Context& context) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    const absl::StatusOr<std::vector<std::string>> parts =
+        ListParts(path == "-" ? path : std::string(context.Resolve(path)));
+    if (!parts.ok()) return parts.status();
+    if (parts->empty()) files.push_back(path);
+    for (const std::string& part : *parts) files.push_back(std::filesystem::path(path) / part);
+  }
+  return files;
+}
+
 absl::StatusOr<ImportReport> Load(const Database& database, const ImportArguments& args,
-                                  Terminal& terminal) {
+                                  Context& context) {
+  const absl::StatusOr<std::vector<std::string>> files = ExpandFolders(args.files, context);
+  if (!files.ok()) return files.status();
+  Terminal& terminal = context.terminal();
   std::vector<Input> inputs;
-  for (const std::string& file : args.files) {
+  for (const std::string& file : *files) {
     absl::StatusOr<Input> input = terminal.OpenInput(file);
     if (!input.ok()) return input.status();
     inputs.push_back(*std::move(input));
@@ -32,10 +48,9 @@ absl::StatusOr<ImportReport> Load(const Database& database, const ImportArgument
 
 absl::Status Import(const ImportArguments& args, Context& context) {
   absl::StatusOr<ImportReport> report;
-  absl::Status loaded =
-      WithCreatedDatabase(args.target.database, context, [&](const Database& database) {
-        return (report = Load(database, args, context.terminal())).status();
-      });
+  absl::Status loaded = WithCreatedDatabase(
+      args.target.database, context,
+      [&](const Database& database) { return (report = Load(database, args, context)).status(); });
   if (!loaded.ok()) return loaded;
   for (const std::string& note : report->notes) context.Tell("note: " + note);
   context.PrintLine(JsonObject()
@@ -70,14 +85,15 @@ void DeclareLayout(Command& verb, ImportOptions& options) {
                                      {"jsonl", InputFormat::kJsonLines},
                                      {"csv", InputFormat::kCsv},
                                      {"tsv", InputFormat::kTsv},
-                                     {"xlsx", InputFormat::kXlsx}}),
-              "json, jsonl, csv, tsv or xlsx (default: by extension, else by content)");
+                                     {"xlsx", InputFormat::kXlsx},
+                                     {"hive", InputFormat::kHive}}),
+              "json, jsonl, csv, tsv, xlsx or hive (default: by extension, else by content)");
   verb.Option("--encoding", "NAME", IntoName(options.encoding),
               "Such as gb18030, windows-1252 or utf-16 (default: UTF-8)");
   verb.Option("--sheet", "NAME", IntoName(options.sheet),
               "The sheet of a workbook (default: the first)");
   verb.Option("--header", "A,B,C", IntoNames(options.csv.header),
-              "Field names, for CSV or TSV with no header line");
+              "Field names, for Hive text or CSV with no header line");
   verb.Option("--null", "TEXT", Into(options.csv.nulls),
               "A cell that means no value, besides the empty one; repeatable");
   verb.Option("--delimiter", "CHAR", IntoDelimiter(options.csv.delimiter),
@@ -95,11 +111,13 @@ void DeclareLayout(Command& verb, ImportOptions& options) {
 }  // namespace
 
 void AddImportVerb(Command& program) {
-  Command& verb = program.AddVerb("import", "Load JSON, CSV, TSV or Excel files, all or nothing");
+  Command& verb =
+      program.AddVerb("import", "Load JSON, CSV, TSV, Excel or Hive files, all or nothing");
   auto& args = verb.NewArguments<ImportArguments>();
   ImportOptions& options = args.options;
   args.target.Declare(verb);
-  verb.Argument("FILE", Into(args.files), "Plain, gzip or zstd; - is standard input");
+  verb.Argument("FILE", Into(args.files),
+                "Plain, gzip or zstd, or a folder of parts; - is standard input");
   verb.Option("--id", "FIELD", Into(options.id_field),
               "The field with each row's id (default: the table's, or id)");
   verb.Flag("--row-numbers", options.row_numbers, "Use 1, 2, ... as the ids");

@@ -228,6 +228,7 @@ class Encoder {
 
   absl::Status EncodeRepeated(const Slot& slot, KeyId key, const Item& item, int depth,
                               ByteBuffer& out) {
+    if (item.token == Token::kCell && item.text.empty()) return absl::OkStatus();
     if (!slot.map_entry.empty()) return EncodeMap(slot, key, item, depth, out);
     if (item.token == Token::kCell && item.text.starts_with('[')) {
       return Refuse(key,

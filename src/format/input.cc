@@ -56,6 +56,21 @@ absl::StatusOr<Input> FileInput(const std::filesystem::path& path) {
   return Input{path, [file](std::span<char> buffer) { return file->Read(buffer); }};
 }
 
+absl::StatusOr<std::vector<std::string>> ListParts(const std::filesystem::path& path) {
+  std::error_code ignored;  // Opening the file reports it.
+  if (path == "-" || !is_directory(path, ignored)) return std::vector<std::string>();
+  ASSIGN_OR_RETURN(std::vector<std::string> names, ListFolder(path));
+  std::erase_if(names, [](const std::string& name) { return name[0] == '_' || name[0] == '.'; });
+  if (names.empty())
+    return InvalidArgument("the folder ", path.string(), " has no files to import");
+  for (const std::string& name : names) {
+    if (!is_directory(path / name, ignored)) continue;
+    return InvalidArgument(path.string(), " has the folder ", Quoted(name),
+                           "; name the partitions to import one by one");
+  }
+  return names;
+}
+
 Input TextInput(std::string name, std::string text) {
   return {std::move(name),
           [text = std::move(text), offset = size_t{0}](std::span<char> buffer) mutable {

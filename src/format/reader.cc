@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "format/csv_parser.h"
+#include "format/hive_parser.h"
 #include "format/json_parser.h"
 #include "format/limits.h"
 #include "format/xlsx_source.h"
@@ -67,6 +68,7 @@ InputFormat DetectFormat(const std::string& name, std::string_view head) {
   if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
     return InputFormat::kJsonLines;
   }
+  if (head.substr(0, head.find('\n')).find(kHiveFieldEnd) != head.npos) return InputFormat::kHive;
   const char first = FirstCharacter(head);
   return first == '{' || first == '[' ? InputFormat::kJsonLines : InputFormat::kCsv;
 }
@@ -137,6 +139,10 @@ absl::Status Reader::OpenText(const ReaderOptions& options) {
   const InputFormat format = options.format.value_or(DetectFormat(name(), buffer_));
   if (format == InputFormat::kXlsx || !options.sheet.empty()) {
     return InvalidArgument(name(), " is not an .xlsx workbook; drop --sheet and --format xlsx");
+  }
+  if (format == InputFormat::kHive) {
+    ASSIGN_OR_RETURN(parser_, NewHiveParser(name(), options.csv));
+    return absl::OkStatus();
   }
   if (format != InputFormat::kJsonLines) return ReadHeader(format, options);
   if (options.csv != CsvOptions()) {

@@ -14,7 +14,13 @@ absl::StatusOr<ImportReport> ImportFiles(const Database& database, std::string_v
   // A mistyped last name should not cost the time that the other files take.
   std::vector<Input> inputs;
   for (const Path& file : files) {
-    ASSIGN_OR_RETURN(inputs.emplace_back(), FileInput(file));
+    ASSIGN_OR_RETURN(const std::vector<std::string> parts, ListParts(file));
+    if (parts.empty()) {
+      ASSIGN_OR_RETURN(inputs.emplace_back(), FileInput(file));
+    }
+    for (const std::string& part : parts) {
+      ASSIGN_OR_RETURN(inputs.emplace_back(), FileInput(file / part));
+    }
   }
   return ImportInputs(database, table, std::move(inputs), options);
 }

@@ -149,7 +149,7 @@ TEST(Import, ReadsFilesAndStreams) {
   const Path file = WriteFile(folder.path() / "a.txt", "id\ta\n1\tx\n");
   EXPECT_TRUE(Fails(ImportFiles(site.database, "t", {file, folder.path() / "b.csv"}),
                     absl::StatusCode::kNotFound, "b.csv"));
-  EXPECT_FALSE(ImportFiles(site.database, "t", {folder.path()}).ok());
+  EXPECT_FALSE(ImportFiles(site.database, "t", {NewTempFolder().path()}).ok());
   uint64_t heard = 0;
   const auto listen = [&](const Progress& progress) { heard = std::max(heard, progress.rows); };
   ASSERT_OK(ImportFiles(site.database, "t", {file}, {.load = {.progress = listen}}));
