@@ -28,9 +28,9 @@ char DetectLineEnd(std::string_view text) {
   return '\n';
 }
 
-size_t FilledCells(const CsvRows& row) {
-  return std::ranges::count_if(row.cells(), [](const CsvCell& cell) { return !cell.text.empty(); });
-}
+bool IsEmpty(const CsvCell& cell) { return cell.text.empty(); }
+
+size_t FilledCells(const CsvRows& row) { return std::ranges::count(row.cells(), false, IsEmpty); }
 
 bool IsNumber(const CsvCell& cell) {
   return (ParseScalar(cell.text, Notation::kPlain).traits & (trait::kInteger | trait::kReal)) != 0;
@@ -154,9 +154,11 @@ absl::StatusOr<CsvHeader> ReadCsvHeader(std::string_view text, Place place, Inpu
     header.names = options.header;
   } else if (first.exists) {
     const std::vector<CsvCell>& cells = first.row.cells();
-    if (IsNumber(cells.front())) {
-      return BadInput(first.row.place(), "the header starts with the number ", cells.front().text,
-                      "; ", kHeaderRemedy, ", and if it has, --skip-lines ", first.row.place().line,
+    // A sheet's table need not start in its first column.
+    const CsvCell& start = is_sheet ? *std::ranges::find(cells, false, IsEmpty) : cells.front();
+    if (IsNumber(start)) {
+      return BadInput(first.row.place(), "the header starts with the number ", start.text, "; ",
+                      kHeaderRemedy, ", and if it has, --skip-lines ", first.row.place().line,
                       " too");
     }
     RETURN_IF_ERROR(CheckForTitle(first, delimiters));

@@ -147,5 +147,41 @@ TEST(Xlsx, DamageNeverGivesOtherRows) {
   }
 }
 
+TEST(Xlsx, ReadsTheReadxlSuite) {
+  const std::optional<Path> suite = DataSet("readxl-xlsx");
+  if (!suite) GTEST_SKIP() << "no readxl-xlsx";
+  struct Case {
+    std::string file;
+    std::string expected;  // Part of the rows, or of the message.
+    std::string sheet;
+    std::vector<std::string> header;
+  };
+  const std::string iris = R"({"id":150,"Sepal.Length":5.9,"Sepal.Width":3.0,"Petal.Length":5.1,)";
+  const std::vector<Case> cases = {
+      {"big-texty-numbers-xlsx", R"("number":"2147483649","number as text":"2147483649")"},
+      {"blanks", "{\"id\":1,\"y\":\"a\"}\n{\"id\":2,\"x\":1}\n"},
+      {"empty-sheets", "no records", "header_only"},
+      {"inlineStr", R"("NN":1,"Hierarchy":"+","Outline Number":"1.01.","ID":"RQ11610")"},
+      {"inlineStr2", R"("NNNN":1,"BeforeHierarchy":"+")"},
+      {"iris-excel-xlsx", iris},
+      {"iris-google-doc", iris},
+      {"missing-first-column", "the header starts with the number 1"},
+      {"missing-first-column", R"({"id":3,"b":3})", "", {"a", "b"}},
+      {"missing-v-node-xlsx", R"({"id":1,"A":1,"B":2})"},
+      {"no-styles-or-sharedStrings-parts", R"("Age":73,"Churn probability":0.143292665})"},
+      {"nonstandard-xml-ns-prefix", R"({"id":2,"a":2,"b":4})"},
+      {"richtext-coloured", R"({"id":1,"a":"abcd","b":"abcd")", "", {"a", "b", "c", "d"}},
+      {"sheet-xml-lookup", R"("continent":"Europe","year":1952,)", "Europe"},
+      {"types", R"({"id":1,"boolean":true,"date":"2017-02-27","numeric":1,"text":"hello"})"},
+      {"utf8-sheet-names", R"({"id":1,"x":1})", "∂"},
+      {"whitespace-xlsx", R"(:"\t<-tab, tab->\t")"},
+  };
+  for (const auto& [file, expected, sheet, header] : cases) {
+    EXPECT_THAT(Loaded({{file, Must(ReadFile(*suite / (file + ".xlsx")))}},
+                       {.row_numbers = true, .sheet = sheet, .csv = {.header = header}}),
+                HasSubstr(expected));
+  }
+}
+
 }  // namespace
 }  // namespace rowloom::test
