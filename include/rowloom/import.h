@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <iosfwd>
 #include <optional>
@@ -33,10 +34,15 @@ struct ImportOptions {
   // The name of the sheet to read from each workbook. If empty, the first that is not hidden.
   std::string sheet;
   CsvOptions csv;
+  // If set, bad records go to this new file as JSON Lines, with their places and reasons, and the
+  // others are loaded. It is made only if there are any. The import still fails if all are bad, or
+  // if kReplace is not forced.
+  std::filesystem::path reject_file;
   LoadOptions load;
 };
 
 struct ImportReport : LoadReport {
+  uint64_t rejected = 0;  // Records in the reject file.
   // What may surprise the user, a sentence each: a new field that looks numeric but is kept as
   // text, sheets that were not read, or a new column that the default view skips.
   std::vector<std::string> notes;

@@ -13,6 +13,7 @@ namespace {
 struct ImportArguments {
   TableArguments target;
   std::vector<std::string> files;
+  std::string rejects;
   ImportOptions options;
 };
 
@@ -43,6 +44,7 @@ absl::StatusOr<ImportReport> Load(const Database& database, const ImportArgument
   ProgressLine progress(terminal);
   ImportOptions options = args.options;
   options.load.progress = progress.callback();
+  if (!args.rejects.empty()) options.reject_file = context.Resolve(args.rejects);
   return ImportInputs(database, args.target.table, std::move(inputs), options);
 }
 
@@ -53,16 +55,16 @@ absl::Status Import(const ImportArguments& args, Context& context) {
       [&](const Database& database) { return (report = Load(database, args, context)).status(); });
   if (!loaded.ok()) return loaded;
   for (const std::string& note : report->notes) context.Tell("note: " + note);
-  context.PrintLine(JsonObject()
-                        .Add("added", report->added)
-                        .Add("changed", report->changed)
-                        .Add("unchanged", report->unchanged)
-                        .Add("deleted", report->deleted)
-                        .Add("spared", report->spared)
-                        .Add("duplicates", report->duplicates)
-                        .Add("erased", report->erased)
-                        .Add("position", report->position.sequence)
-                        .text());
+  JsonObject counts;
+  counts.Add("added", report->added)
+      .Add("changed", report->changed)
+      .Add("unchanged", report->unchanged)
+      .Add("deleted", report->deleted)
+      .Add("spared", report->spared)
+      .Add("duplicates", report->duplicates)
+      .Add("erased", report->erased);
+  if (!args.rejects.empty()) counts.Add("rejected", report->rejected);
+  context.PrintLine(counts.Add("position", report->position.sequence).text());
   return absl::OkStatus();
 }
 
@@ -134,6 +136,8 @@ void AddImportVerb(Command& program) {
               "Spare cells written or deleted since then (RFC 3339; UTC if no zone)");
   verb.Flag("--force", options.load.force,
             "Let replace delete over a fifth of the rows, or drop a field");
+  verb.Option("--rejects", "FILE", IntoName(args.rejects),
+              "Set bad records aside in this new file, and load the others");
   verb.Flag("--silent", options.load.silent, "Log no changes, so followers keep the old values");
   DeclareLayout(verb, options);
   verb.Footer(

@@ -44,50 +44,60 @@ class CsvParser : public Parser {
   }
 
   absl::Status Parse(std::string_view text, Place place, TapeWriter& out) const override {
-    const bool is_utf8 = IsValidUtf8(text);
+    ChunkState chunk{.is_utf8 = IsValidUtf8(text), .keys = std::vector(names_.size(), kRecordKey)};
     CsvRows rows(text, dialect_, place);
-    std::vector<KeyId> keys(names_.size(), kRecordKey);
-    std::string buffer;
-    std::vector<CsvCell> padded;
     while (true) {
       ASSIGN_OR_RETURN(const bool has_row, rows.Next());
       if (!has_row) return absl::OkStatus();
-      RETURN_IF_ERROR(CheckShape(rows));
-      if (!is_utf8) RETURN_IF_ERROR(CheckUtf8(rows));
-      out.BeginRecord(rows.place().line);
-      std::span<const CsvCell> cells = rows.cells();
-      if (is_sheet_) {  // It leaves out the empty cells at the end of a row.
-        padded.assign(cells.begin(), cells.end());
-        padded.resize(names_.size());
-        cells = padded;
-      }
-      for (size_t i = 0; i < cells.size(); ++i) {
-        const CsvCell& cell = cells[i];
-        if (keys[i] != kRecordKey) [[likely]] {
-          out.AddKeyAgain(keys[i]);
-        } else if (names_[i].empty() && cell.text.empty()) {
-          continue;
-        } else if (names_[i].empty() && i > 0) {
-          return Unnamed(rows, i);
-        } else {
-          keys[i] = out.AddKey(kRecordKey, names_[i].empty() ? kUnnamedFirstColumn : names_[i]);
-        }
-        if (IsNull(cell)) {
-          out.AddNull();
-        } else if (holds_json_[i]) [[unlikely]] {
-          RETURN_IF_ERROR(
-              AddJsonCell(cell.Unescaped(buffer), names_[i], keys[i], rows.place(), out));
-        } else if (cell.quoted) {
-          AddQuoted(keys[i], cell.Unescaped(buffer), cells.front().quoted, out);
-        } else {
-          out.AddCell(keys[i], cell.text);
-        }
-      }
-      out.EndMembers();
+      out.BeginRecord(rows.place().line, rows.text());
+      RETURN_IF_ERROR(out.EndRecord(AddRow(rows, chunk, out)));
     }
   }
 
  private:
+  // What the rows of one chunk share.
+  struct ChunkState {
+    bool is_utf8;
+    std::vector<KeyId> keys;  // Of each column, or kRecordKey until its first use.
+    std::string buffer;
+    std::vector<CsvCell> padded;
+  };
+
+  absl::Status AddRow(const CsvRows& row, ChunkState& chunk, TapeWriter& out) const {
+    RETURN_IF_ERROR(CheckShape(row));
+    if (!chunk.is_utf8) RETURN_IF_ERROR(CheckUtf8(row));
+    std::span<const CsvCell> cells = row.cells();
+    if (is_sheet_) {  // It leaves out the empty cells at the end of a row.
+      chunk.padded.assign(cells.begin(), cells.end());
+      chunk.padded.resize(names_.size());
+      cells = chunk.padded;
+    }
+    for (size_t i = 0; i < cells.size(); ++i) {
+      const CsvCell& cell = cells[i];
+      if (chunk.keys[i] != kRecordKey) [[likely]] {
+        out.AddKeyAgain(chunk.keys[i]);
+      } else if (names_[i].empty() && cell.text.empty()) {
+        continue;
+      } else if (names_[i].empty() && i > 0) {
+        return Unnamed(row, i);
+      } else {
+        chunk.keys[i] = out.AddKey(kRecordKey, names_[i].empty() ? kUnnamedFirstColumn : names_[i]);
+      }
+      if (IsNull(cell)) {
+        out.AddNull();
+      } else if (holds_json_[i]) [[unlikely]] {
+        RETURN_IF_ERROR(
+            AddJsonCell(cell.Unescaped(chunk.buffer), names_[i], chunk.keys[i], row.place(), out));
+      } else if (cell.quoted) {
+        AddQuoted(chunk.keys[i], cell.Unescaped(chunk.buffer), cells.front().quoted, out);
+      } else {
+        out.AddCell(chunk.keys[i], cell.text);
+      }
+    }
+    out.EndMembers();
+    return absl::OkStatus();
+  }
+
   // A number needs no quotes, so it is text if its row does not have them from the start.
   void AddQuoted(KeyId key, std::string_view text, bool row_is_quoted, TapeWriter& out) const {
     if (is_sheet_) return out.AddString(key, text);

@@ -66,6 +66,7 @@ absl::Status CsvRows::ReadRow() {
     while (!cell.empty() && IsSpace(cell.back())) cell.remove_suffix(1);
     cells_.emplace_back().text = cell;
   }
+  row_ = text_.substr(at_, line_end - at_);
   at_ = std::min(line_end + 1, text_.size());
   return absl::OkStatus();
 }

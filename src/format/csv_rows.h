@@ -43,6 +43,8 @@ class CsvRows {
 
   const std::vector<CsvCell>& cells() const { return cells_; }
   const Place& place() const { return place_; }
+  // The current row as it is written, without its line end.
+  std::string_view text() const { return row_; }
 
   // What comes after the current row.
   std::string_view rest() const { return text_.substr(at_); }
@@ -69,6 +71,7 @@ class CsvRows {
   Place place_;
   uint64_t next_line_;
   size_t at_ = 0;
+  std::string_view row_;
   std::vector<CsvCell> cells_;
 };
 

@@ -110,15 +110,37 @@ class Encoder {
   absl::StatusOr<EncodedBatch> Run(RowId number) && {
     for (; tape_.NextRecord(); ++number) {
       id_ = destination_.id_key ? std::nullopt : std::optional(number);
-      RETURN_IF_ERROR(EncodeMembers(destination_.type, kRecordKey, 0, payloads_));
-      if (!id_) return MissingId();
-      batch_.ends.push_back({*id_, payloads_.size(), batch_.cleared.size()});
+      if (!tape_.fault().empty()) [[unlikely]] {
+        Reject(tape_.fault());
+      } else if (absl::Status status = EncodeRecord(); !status.ok()) [[unlikely]] {
+        if (tape_.bad_records() == BadRecords::kRefuse) return status;
+        Reject(ToStd(status.message()));
+      }
     }
     batch_.bytes = std::move(payloads_).Take();
     return std::move(batch_);
   }
 
  private:
+  absl::Status EncodeRecord() {
+    RETURN_IF_ERROR(EncodeMembers(destination_.type, kRecordKey, 0, payloads_));
+    if (!id_) return MissingId();
+    batch_.ends.push_back({*id_, payloads_.size(), batch_.cleared.size()});
+    return absl::OkStatus();
+  }
+
+  // Takes back what the current record has written, and sets it aside.
+  [[gnu::cold]] void Reject(std::string_view message) {
+    const EncodedBatch::End last = batch_.ends.empty() ? EncodedBatch::End() : batch_.ends.back();
+    payloads_.Truncate(last.bytes);
+    batch_.cleared.resize(last.cleared);
+    extents_.clear();
+    tape_.SkipRecord();
+    message.remove_prefix(BadInput({file_, tape_.line()}).message().size());
+    batch_.rejected.push_back(
+        {std::string(file_), tape_.line(), std::string(message), std::string(tape_.text())});
+  }
+
   absl::Status EncodeMembers(const RecordType& type, KeyId parent, int depth, ByteBuffer& out) {
     const size_t first = extents_.size();
     bool is_plain = true;  // Fields come in order, and none is in a oneof.
@@ -126,6 +148,7 @@ class Encoder {
     while (const KeyId key = tape_.NextKey(parent)) {
       if (key >= bindings_.size() || !bindings_[key].is_bound) [[unlikely]] {
         RETURN_IF_ERROR(Bind(type, key));
+        bindings_[key].is_bound = true;
       }
       const Item item = tape_.NextItem();
       const Slot* slot = bindings_[key].slot.get();
@@ -154,7 +177,7 @@ class Encoder {
   absl::Status Bind(const RecordType& type, KeyId key) {
     if (key >= bindings_.size()) bindings_.resize(key + 1);
     Binding& binding = bindings_[key];
-    binding.is_bound = true;
+
     const std::string_view name = tape_.name(key);
     const Field* field = FieldForKey(type, name);
     if (tape_.parent(key) == kRecordKey) {

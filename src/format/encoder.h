@@ -38,6 +38,13 @@ struct EncodedRecord {
   std::span<const int> cleared;
 };
 
+struct RejectedRecord {
+  std::string file;
+  uint64_t line = 0;
+  std::string reason;
+  std::string text;
+};
+
 struct EncodedBatch {
   // Where a record ends in `bytes` and in `cleared`.
   struct End {
@@ -59,10 +66,11 @@ struct EncodedBatch {
   std::vector<int> cleared;
   // Numbers of the fields that any of the records names, less the id field.
   std::vector<int> fields;
+  std::vector<RejectedRecord> rejected;
 };
 
 // `first_number` is the first record's id if they are numbered. InvalidArgument, with the file,
-// line and field, for a record that does not fit.
+// line and field, for a record that does not fit, unless the tape keeps bad records.
 absl::StatusOr<EncodedBatch> Encode(const Destination& destination, std::string_view tape,
                                     std::string_view file, RowId first_number);
 

@@ -32,14 +32,15 @@ class HiveParser : public Parser {
     for (; !text.empty(); ++place.line) {
       std::string_view line = TakeLine(text, '\n');
       if (line.ends_with('\r')) line.remove_suffix(1);
-      if (!line.empty()) RETURN_IF_ERROR(AddRow(line, place, out));
+      if (line.empty()) continue;
+      out.BeginRecord(place.line, line);
+      RETURN_IF_ERROR(out.EndRecord(AddRow(line, place, out)));
     }
     return absl::OkStatus();
   }
 
  private:
   absl::Status AddRow(std::string_view line, const Place& place, TapeWriter& out) const {
-    out.BeginRecord(place.line);
     if (!IsValidUtf8(line)) return BadInput(place, kNotUtf8);
     if (const size_t count = CountPieces(line, kHiveFieldEnd); count != names_.size()) {
       return BadInput(place, "the row has ", count, " fields, but --header names ", names_.size(),

@@ -64,7 +64,7 @@ class RecordCopier {
     line_ = line;
     member_count_ = 0;
     syntax_.members.clear();
-    out_.BeginRecord(place_.line);
+
     return CopyMembers(record, kRecordKey, 1);
   }
 
@@ -221,8 +221,9 @@ class JsonLinesParser : public Parser {
       dom::object record;
       const simdjson::error_code error =
           parser.parse(line.data(), line.size(), /*realloc_if_needed=*/false).get(record);
-      if (error != simdjson::SUCCESS) return BadInput(place, Diagnose(line));
-      RETURN_IF_ERROR(copier.CopyRecord(record, line));
+      out.BeginRecord(place.line, line);
+      RETURN_IF_ERROR(out.EndRecord(error == simdjson::SUCCESS ? copier.CopyRecord(record, line)
+                                                               : BadInput(place, Diagnose(line))));
     }
     return absl::OkStatus();
   }
@@ -277,8 +278,10 @@ class JsonArrayParser : public Parser {
       dom::object record;
       const simdjson::error_code error =
           parser.parse(element.data(), element.size(), /*realloc_if_needed=*/false).get(record);
+      // Never set aside: after a stray quote or bracket, no element's end is certain.
       if (error != simdjson::SUCCESS) return BadInput(place, DiagnoseElement(element));
-      RETURN_IF_ERROR(copier.CopyRecord(record, element));
+      out.BeginRecord(place.line, element);
+      RETURN_IF_ERROR(out.EndRecord(copier.CopyRecord(record, element)));
     }
     const std::string_view rest = Trimmed(text.substr(std::min(at + 1, text.size())));
     if (rest.empty()) return absl::OkStatus();

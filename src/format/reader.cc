@@ -89,13 +89,13 @@ uint64_t CountLines(std::string_view text, char line_end) {
 
 absl::StatusOr<ParsedBatch> Chunk::Parse() const {
   const std::string_view text(text_.data(), text_.size() - Parser::kPadding);
-  TapeWriter tape(parser_->notation(), text.size() + text.size() / 2);
+  TapeWriter tape(parser_->notation(), bad_records_, text.size() + text.size() / 2);
   RETURN_IF_ERROR(parser_->Parse(text, {file_, first_line_}, tape));
   return std::move(tape).Finish();
 }
 
 absl::StatusOr<Reader> Reader::Open(std::unique_ptr<Source> source, const ReaderOptions& options) {
-  Reader reader(std::move(source), options.chunk_bytes);
+  Reader reader(std::move(source), options);
   RETURN_IF_ERROR(reader.Decompress());
   const bool is_zip = reader.buffer_.starts_with(kZipMagic);
   if (is_zip && options.format.value_or(InputFormat::kXlsx) == InputFormat::kXlsx) {
@@ -196,6 +196,7 @@ absl::StatusOr<std::optional<Chunk>> Reader::Next() {
   }
   Chunk chunk;
   chunk.parser_ = parser_;
+  chunk.bad_records_ = bad_records_;
   chunk.file_ = name();
   chunk.first_line_ = line_;
   chunk.text_ = std::exchange(buffer_, buffer_.substr(whole));

@@ -24,6 +24,7 @@ class Chunk {
   friend class Reader;
 
   std::shared_ptr<const Parser> parser_;
+  BadRecords bad_records_ = BadRecords::kRefuse;
   std::string file_;
   uint64_t first_line_ = 1;
   std::string text_;  // Followed by the parser's padding.
@@ -37,6 +38,7 @@ struct ReaderOptions {
   CsvOptions csv;
   // A header's name that differs from one of these only in letter case becomes that one.
   std::vector<std::string> known_names;
+  BadRecords bad_records = BadRecords::kRefuse;
   size_t chunk_bytes = size_t{512} << 10;
 };
 
@@ -56,8 +58,10 @@ class Reader {
   absl::StatusOr<std::optional<Chunk>> Next();
 
  private:
-  Reader(std::unique_ptr<Source> source, size_t chunk_bytes)
-      : source_(std::move(source)), chunk_bytes_(chunk_bytes) {}
+  Reader(std::unique_ptr<Source> source, const ReaderOptions& options)
+      : source_(std::move(source)),
+        bad_records_(options.bad_records),
+        chunk_bytes_(options.chunk_bytes) {}
 
   absl::Status Decompress();
   absl::Status OpenSheet(const ReaderOptions& options);
@@ -67,6 +71,7 @@ class Reader {
   absl::Status Fill(size_t size);
 
   std::unique_ptr<Source> source_;
+  BadRecords bad_records_;
   size_t chunk_bytes_;
   std::shared_ptr<const Parser> parser_;
   std::vector<std::string> header_;

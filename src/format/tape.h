@@ -1,8 +1,11 @@
 // Parsed records of any format, kept as bytes until their type is known. Every parser writes a
 // tape and one encoder reads it, so the input is read and decompressed only once.
 //
-//   tape:    notation (1) | record* | 8 zeros
+//   tape:    notation (1) | BadRecords (1) | record* | 8 zeros
 //   record:  line (varint) | members
+//            or, if bad records are kept, line | its text (sized) | 0 | members
+//            or, for one of those, line | its text | the fault (sized) | the keys that it added
+//   added:   their number (varint) | (parent (varint) | name (sized))*
 //   members: (key (varint) | its name (sized), on first use | value)* | 0
 //   value:   token (1) | a number, sized bytes for text, members for an object,
 //            or value* and kEnd for a list
@@ -17,7 +20,9 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "base/bytes.h"
+#include "base/strings.h"
 #include "format/byte_buffer.h"
 #include "format/decimal.h"
 #include "format/keys.h"
@@ -41,6 +46,8 @@ enum class Token : char {
   kEnd,
 };
 
+enum class BadRecords : char { kRefuse, kKeep };
+
 struct ParsedBatch {
   std::string tape;
   Notation notation = Notation::kPlain;
@@ -50,16 +57,37 @@ struct ParsedBatch {
 
 class TapeWriter {
  public:
-  TapeWriter(Notation notation, size_t expected_bytes)
-      : batch_{.notation = notation}, tape_(expected_bytes) {
+  TapeWriter(Notation notation, BadRecords bad_records, size_t expected_bytes)
+      : batch_{.notation = notation}, tape_(expected_bytes), bad_records_(bad_records) {
     tape_.Put(static_cast<char>(notation));
+    tape_.Put(static_cast<char>(bad_records));
   }
 
-  void BeginRecord(uint64_t line) {
+  // `text` is the record as the input has it.
+  void BeginRecord(uint64_t line, std::string_view text) {
     ++batch_.records;
     line_ = line;
     previous_ = kRecordKey;
     tape_.PutVarint(line);
+    if (bad_records_ == BadRecords::kRefuse) return;
+    tape_.PutSized(text);
+    fault_offset_ = tape_.size();
+    old_keys_ = batch_.keys.size();
+    tape_.PutSized("");
+  }
+
+  // Takes the outcome of adding the record's members. A fault comes back, unless bad records are
+  // kept: then it takes the members' place.
+  absl::Status EndRecord(absl::Status outcome) {
+    if (outcome.ok() || bad_records_ == BadRecords::kRefuse) return outcome;
+    tape_.Truncate(fault_offset_);
+    tape_.PutSized(ToStd(outcome.message()));
+    tape_.PutVarint(batch_.keys.size() - old_keys_);
+    for (KeyId id = old_keys_; id < batch_.keys.size(); ++id) {
+      tape_.PutVarint(batch_.keys[id].parent);
+      tape_.PutSized(batch_.keys[id].name);
+    }
+    return absl::OkStatus();
   }
 
   // Starts a member of a record or an object. Its value comes next.
@@ -144,6 +172,9 @@ class TapeWriter {
 
   ParsedBatch batch_;
   ByteBuffer tape_;
+  BadRecords bad_records_;
+  size_t fault_offset_ = 0;  // Of the current record.
+  size_t old_keys_ = 0;      // Their number before it.
   uint64_t line_ = 0;
   KeyId previous_ = kRecordKey;
   std::vector<KeyId> successors_ = {kRecordKey};  // The key that last came after each key.
@@ -165,14 +196,35 @@ class TapeReader {
  public:
   explicit TapeReader(std::string_view tape)
       : notation_(static_cast<Notation>(tape.front())),
-        at_(tape.data() + 1),
+        bad_records_(static_cast<BadRecords>(tape[1])),
+        at_(tape.data() + 2),
         end_(tape.data() + tape.size() - sizeof(uint64_t)) {}
 
   // False at the end of the tape.
   bool NextRecord() {
     if (at_ == end_) return false;
     line_ = TakeVarint();
+    if (bad_records_ == BadRecords::kRefuse) return true;
+    text_ = TakeSized();
+    fault_ = TakeSized();
+    for (uint64_t added = fault_.empty() ? 0 : TakeVarint(); added > 0; --added) {
+      keys_.push_back({static_cast<KeyId>(TakeVarint()), TakeSized()});
+    }
+    members_ = at_;
+    old_keys_ = keys_.size();
     return true;
+  }
+
+  BadRecords bad_records() const { return bad_records_; }
+  // These three are for a tape that keeps bad records. One with a fault has no members.
+  std::string_view text() const { return text_; }
+  std::string_view fault() const { return fault_; }
+  // Moves to the end of the record, from anywhere inside it.
+  void SkipRecord() {
+    if (!fault_.empty()) return;
+    at_ = members_;
+    keys_.resize(old_keys_);
+    SkipValue(kRecordKey, Token::kObject);
   }
 
   // kRecordKey after the last member.
@@ -207,6 +259,14 @@ class TapeReader {
     std::string_view name;
   };
 
+  void SkipValue(KeyId key, Token token) {
+    if (token == Token::kObject) {
+      while (const KeyId member = NextKey(key)) SkipValue(member, NextItem().token);
+    } else if (token == Token::kList) {
+      while ((token = NextItem().token) != Token::kEnd) SkipValue(key, token);
+    }
+  }
+
   uint64_t TakeVarint() {
     uint64_t value = 0;
     for (int shift = 0;; shift += 7) {
@@ -222,10 +282,15 @@ class TapeReader {
   }
 
   Notation notation_;
+  BadRecords bad_records_;
   const char* at_;
   const char* end_;
   uint64_t line_ = 0;
   std::vector<KnownKey> keys_{1};
+  std::string_view text_;
+  std::string_view fault_;
+  const char* members_ = nullptr;  // Of the current record.
+  size_t old_keys_ = 0;            // Their number before it.
 };
 
 }  // namespace rowloom::format

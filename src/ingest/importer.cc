@@ -72,6 +72,10 @@ absl::StatusOr<std::unique_ptr<Importer>> Importer::Begin(const Database& databa
   if (options.row_numbers && !options.id_field.empty()) {
     return InvalidArgument("ids come from a field or from row numbers, not from both");
   }
+  if (!options.reject_file.empty() && Exists(options.reject_file)) {
+    return AlreadyExists("the reject file ", options.reject_file.string(),
+                         " exists; remove it, or name another");
+  }
   const std::string column(options.column.empty() ? kDefaultColumn : options.column);
   ASSIGN_OR_RETURN(store::BulkLoad load,
                    store::BulkLoad::Begin(database, table, column, options.load));
@@ -92,10 +96,14 @@ Importer::Importer(store::BulkLoad load, format::Destination destination,
                       .encoding = options.encoding,
                       .sheet = options.sheet,
                       .csv = options.csv,
+                      .bad_records = options.reject_file.empty() ? format::BadRecords::kRefuse
+                                                                 : format::BadRecords::kKeep,
                       .chunk_bytes = budget.chunk_bytes},
       text_fields_(options.text_fields),
       progress_(options.load.progress),
       held_(load_.scratch_folder(), budget.held_bytes),
+      rejects_(options.reject_file),
+      deletes_rejected_(options.load.mode == LoadMode::kReplace && !options.load.force),
       window_(2 * WorkerCount()),
       workers_(WorkerCount(), 2 * window_ + 2) {
   std::vector<std::string>& known = reader_options_.known_names;
@@ -192,6 +200,7 @@ absl::Status Importer::TakeEncoded() {
     const format::EncodedRecord record = batch[i];
     RETURN_IF_ERROR(load_.Add(record.id, record.payload, record.cleared));
   }
+  RETURN_IF_ERROR(rejects_.Append(batch.rejected));
   column_fields_.insert(batch.fields.begin(), batch.fields.end());
   added_ += batch.size();
   if (progress_) progress_({.stage = adding_stage_, .rows = added_});
@@ -210,6 +219,17 @@ absl::Status Importer::CheckTextFields(const RecordType& type) const {
   return absl::OkStatus();
 }
 
+absl::Status Importer::CheckRejects() const {
+  if (rejects_.size() == 0) return absl::OkStatus();
+  const std::string see = Concat("; see ", rejects_.path().string());
+  if (added_ == 0) return InvalidArgument("every record is bad, so nothing was loaded", see);
+  if (deletes_rejected_) {
+    return FailedPrecondition("replace would delete the rows of the bad records (", rejects_.size(),
+                              ")", see, ", and mend them or pass --force");
+  }
+  return rejects_.Sync();
+}
+
 absl::StatusOr<ImportReport> Importer::Commit() {
   while (!parsing_.empty()) RETURN_IF_ERROR(TakeParsed());
   if (parsed_ == 0 && !load_.existing()) {
@@ -226,18 +246,23 @@ absl::StatusOr<ImportReport> Importer::Commit() {
   RETURN_IF_ERROR(CheckTextFields(type));
   while (!held_.empty()) RETURN_IF_ERROR(StartEncoding(held_.Pop()));
   while (!encoding_.empty()) RETURN_IF_ERROR(TakeEncoded());
+  RETURN_IF_ERROR(CheckRejects());
   const store::LoadSchema schema{.type = type,
                                  .id_field = destination_->id_field,
                                  .column_fields = {column_fields_.begin(), column_fields_.end()}};
   std::vector<std::string> notes = format::NotesOnNewFields(old_type, type, keys_);
   notes.insert(notes.begin(), notes_.begin(), notes_.end());
+  if (rejects_.size() > 0) {
+    notes.push_back(Concat(rejects_.size(), " of ", parsed_, " records were bad, and are in ",
+                           rejects_.path().string()));
+  }
   if (const Field* field = RepeatedField(load_.existing(), column_fields_)) {
     notes.push_back(Concat("column ", Quoted(destination_->column), " repeats field ",
                            Quoted(field->name), " of another column, so the default view skips ",
                            "it; read it with --columns"));
   }
   ASSIGN_OR_RETURN(const LoadReport report, std::move(load_).Commit(schema));
-  return ImportReport{report, std::move(notes)};
+  return ImportReport{report, rejects_.size(), std::move(notes)};
 }
 
 }  // namespace rowloom::ingest

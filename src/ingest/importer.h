@@ -20,6 +20,7 @@
 #include "format/encoder.h"
 #include "format/reader.h"
 #include "ingest/batch_queue.h"
+#include "ingest/reject_file.h"
 #include "rowloom/import.h"
 #include "store/bulk_load.h"
 
@@ -59,6 +60,7 @@ class Importer {
   // The destination with a field for every key so far.
   absl::StatusOr<format::Destination> Extended() const;
   absl::Status CheckTextFields(const RecordType& type) const;
+  absl::Status CheckRejects() const;
 
   store::BulkLoad load_;
   std::shared_ptr<const format::Destination> destination_;
@@ -69,6 +71,8 @@ class Importer {
   std::vector<std::string> notes_;
   format::Keys keys_;
   BatchQueue held_;
+  RejectFile rejects_;
+  bool deletes_rejected_;  // A replace that is not forced.
   std::set<int> column_fields_;
   uint64_t parsed_ = 0;
   uint64_t added_ = 0;

@@ -33,6 +33,15 @@ TEST_F(RowVerbs, ImportsAnEncodedArrayAndExportsCsv) {
   EXPECT_EQ(Succeeds({"export", "db", "t", "--format", "csv"}), "id,a\n1,\"'=é\"\n");
 }
 
+TEST_F(RowVerbs, ImportsAFolderOfHivePartsLessItsBadRecords) {
+  Write("part-0", "1\001a\002b\nx\001c\n");
+  Write("_SUCCESS", "");
+  const Outcome outcome =
+      Rowloom({"import", "_db", "t", ".", "--header", "id,tags", "--rejects", "_bad"});
+  EXPECT_THAT(outcome.out, HasSubstr(R"("rejected":1,)"));
+  EXPECT_EQ(Succeeds({"export", "_db", "t"}), "{\"id\":1,\"tags\":[\"a\",\"b\"]}\n");
+}
+
 TEST_F(RowVerbs, ImportGetAndExportKeepIdsExact) {
   Write("a.csv", "id,title\n-5,minus\n6031830000000000001,舞台\n");
   EXPECT_THAT(Succeeds({"import", "db", "t", "a.csv"}),
