@@ -100,7 +100,7 @@ class CsvParser : public Parser {
 
   // A number needs no quotes, so it is text if its row does not have them from the start.
   void AddQuoted(KeyId key, std::string_view text, bool row_is_quoted, TapeWriter& out) const {
-    if (is_sheet_) return out.AddString(key, text);
+    if (is_sheet_) return out.AddSheetText(key, text);
     if (HasFormulaGuard(text)) return out.AddString(key, text.substr(1));
     if (row_is_quoted || all_quoted_ || MayGroupWithPoints(notation_) ||
         ParseScalar(text, Notation::kPlain).traits == trait::kText) {

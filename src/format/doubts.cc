@@ -72,10 +72,16 @@ std::vector<std::string> NotesOnNewFields(const RecordType& before, const Record
   std::vector<std::string> notes;
   for (KeyId id = 1; id < keys.size(); ++id) {
     const Key& key = keys[id];
-    if ((key.traits & trait::kProse) != 0 || !HasKind(after, key, {FieldKind::kString}) ||
-        FieldForKey(before, key.name) != nullptr) {
+    if (!HasKind(after, key, {FieldKind::kString}) || FieldForKey(before, key.name) != nullptr) {
       continue;
     }
+    if ((key.traits & (trait::kNumericText | trait::kOtherText)) == trait::kNumericText) {
+      notes.push_back(Concat("field ", Quoted(key.name), " is kept as text, because the workbook ",
+                             "stores its numbers as text; to have numbers, convert the cells and ",
+                             "import into a new table"));
+      continue;
+    }
+    if ((key.traits & trait::kProse) != 0) continue;
     if (!key.words.empty() && (key.traits & (trait::kInteger | trait::kReal)) != 0) {
       const Example& word = key.words.front();
       notes.push_back(Concat(PlaceOf(word, key), " is kept as text, because it has ",

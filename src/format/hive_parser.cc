@@ -32,7 +32,7 @@ class HiveParser : public Parser {
     for (; !text.empty(); ++place.line) {
       std::string_view line = TakeLine(text, '\n');
       if (line.ends_with('\r')) line.remove_suffix(1);
-      if (line.empty()) continue;
+      if (line.find_first_not_of(' ') == line.npos) continue;
       out.BeginRecord(place.line, line);
       RETURN_IF_ERROR(out.EndRecord(AddRow(line, place, out)));
     }

@@ -34,6 +34,10 @@ inline constexpr Traits kPointOrGroup = 1 << 14;  // 1.500, which may be an inte
 inline constexpr Traits kCommaOrGroup = 1 << 15;  // 1,500, likewise.
 inline constexpr Traits kMaybeGrouped = kPointOrGroup | kCommaOrGroup;
 
+// Of the cells that a workbook stores as text.
+inline constexpr Traits kNumericText = 1 << 16;  // 12, or 1,5
+inline constexpr Traits kOtherText = 1 << 17;
+
 }  // namespace trait
 
 inline Traits TraitsOf(uint64_t value) {

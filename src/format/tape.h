@@ -126,6 +126,13 @@ class TapeWriter {
     tape_.PutSized(text);
   }
 
+  void AddSheetText(KeyId key, std::string_view text) {
+    if ((batch_.keys[key].traits & trait::kOtherText) == 0) {
+      batch_.keys.Note(key, IsFormattedNumber(text) ? trait::kNumericText : trait::kOtherText);
+    }
+    AddString(key, text);
+  }
+
   // An empty cell is empty text in a text field, and a null in any other.
   void AddCell(KeyId key, std::string_view text) {
     if (!IsProse(key) && !text.empty()) {

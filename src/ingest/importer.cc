@@ -147,7 +147,8 @@ absl::Status Importer::TakeParsed() {
   for (format::KeyId id = 1; id < parsed.keys.size(); ++id) {
     const format::Key& key = parsed.keys[id];
     if (key.parent == format::kRecordKey && std::ranges::count(text_fields_, key.name) > 0) {
-      parsed.keys.Note(id, format::trait::kText | format::trait::kProse);
+      parsed.keys.Note(id,
+                       format::trait::kText | format::trait::kProse | format::trait::kOtherText);
     }
   }
   const bool has_news = keys_.Merge(parsed.keys, batch.file);

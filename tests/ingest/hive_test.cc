@@ -23,7 +23,7 @@ std::string Hive(const std::string& text) {
 }
 
 TEST(Hive, ReadsNullsListsAndMaps) {
-  EXPECT_EQ(Hive("1| \"Ann |a,b,|x:1,y:\\N\r\n\n2|\\N|c|y:2.5\n3|||\n4|007|\\N|\\N"),
+  EXPECT_EQ(Hive("1| \"Ann |a,b,|x:1,y:\\N\r\n\n \n2|\\N|c|y:2.5\n3|||\n4|007|\\N|\\N"),
             R"({"id":1,"name":" \"Ann ","tags":["a","b",""],"scores":{"x":1}}
 {"id":2,"tags":["c"],"scores":{"y":2.5}}
 {"id":3,"name":""}

@@ -109,6 +109,14 @@ TEST(Xlsx, AnAbsentCellClearsItsField) {
   EXPECT_THAT(report.notes, testing::ElementsAre(HasSubstr("only sheet 'Data' was read")));
 }
 
+TEST(Xlsx, NotesNumbersThatAreStoredAsText) {
+  const Files files = {{"a", Workbook(HeaderRow() + SheetRow(TextCell("1") + TextCell("1,5")))}};
+  EXPECT_THAT(Must(Site().Import(files, {.sheet = "Data"})).notes,
+              testing::ElementsAre(StartsWith("field 'a' is kept as text")));
+  EXPECT_THAT(Must(Site().Import(files, {.text_fields = {"a"}, .sheet = "Data"})).notes,
+              testing::IsEmpty());
+}
+
 TEST(Xlsx, ChoosesTheSheetAndTheHeader) {
   EXPECT_EQ(Sheet("", {.sheet = "Old", .csv = {.header = {"id"}}}), "{\"id\":9}\n");
   EXPECT_THAT(Sheet("", {.sheet = "New"}), HasSubstr("one of 'Old', 'Data'"));
