@@ -22,9 +22,15 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-file(GLOB ROWLOOM_FOLDERS CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/CMakeLists.txt)
-list(TRANSFORM ROWLOOM_FOLDERS REPLACE "/CMakeLists.txt" "")
-list(REMOVE_ITEM ROWLOOM_FOLDERS cli)
+# By floor. The command's folder comes after them, and is no part of rowloom::rowloom.
+set(ROWLOOM_FOLDERS
+  base
+  bitmap kv record text
+  format rule store
+  attribute ingest membership view
+  index tag
+  crowd search
+  catalog)
 
 add_library(rowloom INTERFACE)
 add_library(rowloom::rowloom ALIAS rowloom)

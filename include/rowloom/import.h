@@ -23,7 +23,8 @@ struct ImportOptions {
   std::string id_field;
   // Numbers the records 1, 2, ... across all files, for input that has no id.
   bool row_numbers = false;
-  // The column that gets the cells. If empty, "main".
+  // The column that gets the cells. If empty, "main"; or, for a declared table that
+  // has no such column, all its default ones.
   std::string column;
   // New fields that are to hold text, even if this input has only numbers in them.
   std::vector<std::string> text_fields;

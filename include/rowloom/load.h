@@ -11,7 +11,7 @@
 
 namespace rowloom {
 
-// Each mode acts on the load's one column.
+// Each mode acts on the load's columns alone.
 enum class LoadMode {
   kUpsert,    // Changes only the fields that a record has; a null clears one. A message has all of
               // its type's.

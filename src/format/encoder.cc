@@ -190,6 +190,9 @@ class Encoder {
       if (is_id_field) {
         return Refuse(key, "this is the table's id field, so drop --id and --row-numbers");
       }
+      if (is_foreign && destination_.column.empty()) {
+        return Refuse(key, "no default column holds it; name a column for it with --column");
+      }
       if (is_foreign) {
         return Refuse(key, "it is not in column ", Quoted(destination_.column),
                       "; write it to its own column with --column");

@@ -23,6 +23,16 @@ constexpr size_t kHeldShare = 8;
 
 int WorkerCount() { return std::min(ThreadCount(0), kMaxWorkers); }
 
+// Empty for whole rows, which a declared table takes unless it has the default column.
+std::string ColumnToLoad(const Database& database, std::string_view table,
+                         const ImportOptions& options) {
+  if (!options.column.empty()) return options.column;
+  const auto schema = store::Access::StoreOf(database)->state()->FindTable(table);
+  const bool whole_rows =
+      schema != nullptr && !schema->type.inferred() && !schema->FindColumn(kDefaultColumn).ok();
+  return whole_rows ? "" : std::string(kDefaultColumn);
+}
+
 absl::StatusOr<format::Destination> DestinationOf(const std::optional<store::LoadSchema>& existing,
                                                   const std::string& column,
                                                   const ImportOptions& options) {
@@ -76,7 +86,7 @@ absl::StatusOr<std::unique_ptr<Importer>> Importer::Begin(const Database& databa
     return AlreadyExists("the reject file ", options.reject_file.string(),
                          " exists; remove it, or name another");
   }
-  const std::string column(options.column.empty() ? kDefaultColumn : options.column);
+  const std::string column = ColumnToLoad(database, table, options);
   ASSIGN_OR_RETURN(store::BulkLoad load,
                    store::BulkLoad::Begin(database, table, column, options.load));
   ASSIGN_OR_RETURN(format::Destination destination,

@@ -138,6 +138,8 @@ class Engine {
   // An estimate that grows with the range's content. The range has a limit.
   virtual uint64_t Weigh(const Space& space, const KeyRange& range) = 0;
   virtual Usage usage() = 0;
+  // Housekeeping that changes no content. Worth calling every few seconds.
+  virtual void Tidy() {}
 
   // Removes from the disk every overwritten or deleted value in the ranges. DeadlineExceeded if
   // snapshots that can see one, or cursors that hold its file, last too long.

@@ -183,7 +183,7 @@ absl::Status Adopt(Store& store, Watch& watch, const RecordType& type,
   const std::shared_ptr<const Schema> latest = gate.state().FindTable(old->name);
   if (latest->columns != old->columns)
     return Unavailable("its columns changed meanwhile; try again");
-  std::vector<RowId> touched = watch.TakeTouched();
+  std::vector<RowId> touched = watch.Touched("");
   std::ranges::sort(touched, {}, KeyOrder);
   const std::unique_ptr<kv::Run> late = store.engine().NewRun(scratch.path());
   CellCursor late_cells(*gate.state().snapshot, *old->home->space);

@@ -5,6 +5,7 @@
 #include "store/bulk_load.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "base/external_sorter.h"
@@ -55,17 +56,22 @@ class BulkLoad::Impl {
         // A cell that the load writes was last written at the snapshot or before, and will next be
         // written after the load's own commit. So this version is unique to it.
         stamp_{.version = start_->position.sequence + 1, .write_time = store_->Now()} {
-    if (table_ == nullptr) return;
-    existing_ = {.type = table_->type, .id_field = table_->id_field};
-    if (const absl::StatusOr<int> column = table_->FindColumn(column_); column.ok()) {
-      existing_->column_fields = table_->columns[*column].fields;
-      expires_ = table_->columns[*column].expire_after != 0;
+    if (table_ != nullptr) {
+      existing_ = {.type = table_->type, .id_field = table_->id_field};
+      const absl::StatusOr<int> named = table_->FindColumn(column_);
+      for (const int index : named.ok()        ? std::vector{*named}
+                             : column_.empty() ? table_->DefaultColumns()
+                                               : std::vector<int>()) {
+        const ColumnSchema& column = columns_.emplace_back(table_->columns[index]);
+        std::ranges::copy(column.fields, std::back_inserter(existing_->column_fields));
+      }
     }
+    if (columns_.empty()) columns_.push_back({.name = column_});
   }
 
   // What can be refused before any input is read.
   absl::Status Check() const {
-    if (table_ == nullptr) return absl::OkStatus();
+    if (table_ == nullptr) return CheckName("column", column_);
     const absl::Status column = table_->FindColumn(column_).status();
     if (!absl::IsNotFound(column)) RETURN_IF_ERROR(column);
     if (!table_->purged_before.has_value()) return absl::OkStatus();
@@ -97,14 +103,14 @@ class BulkLoad::Impl {
   }
 
   absl::StatusOr<LoadReport> Commit(const LoadSchema& schema) {
-    const SchemaRequest request{
-        table_name_, schema.type, schema.id_field, {{column_, schema.column_fields}}};
+    SchemaRequest request{table_name_, schema.type, schema.id_field};
+    if (!column_.empty()) request.columns = {{column_, schema.column_fields}};
     RETURN_IF_ERROR(Evolve(table_.get(), request).status());  // Fails before the long part.
 
     std::optional<CellCursor> old_cells;
     if (table_ != nullptr) old_cells.emplace(*start_->snapshot, *table_->home->space);
     const std::unique_ptr<kv::Run> run = store_->engine().NewRun(scratch_.path());
-    LoadMerge merge(std::move(old_cells), column_, options_, stamp_, expires_, *run);
+    LoadMerge merge(std::move(old_cells), columns_, options_, stamp_, *run);
     RETURN_IF_ERROR(MergeLastOfEachId(merge));
     RETURN_IF_ERROR(merge.Finish(schema.type));
     report_.unchanged = merge.unchanged();
@@ -147,27 +153,36 @@ class BulkLoad::Impl {
     if (evolved.has_value()) {
       ASSIGN_OR_RETURN(table, gate.StageSchema(*std::move(evolved)));
     }
-    ASSIGN_OR_RETURN(const int column, table->FindColumn(column_));
+    std::vector<int> indexes;
+    std::vector<std::vector<RowId>> touched;
+    for (const ColumnSchema& column : columns_) {
+      ASSIGN_OR_RETURN(indexes.emplace_back(), table->FindColumn(column.name));
+      touched.push_back(watch_->Touched(column.name));
+    }
 
-    const std::vector<RowId> touched = watch_->TakeTouched();
     const std::unique_ptr<kv::Run> survivors = store_->engine().NewRun(scratch_.path());
     EventWriter event(store_->Now());
-    for (size_t i = 0; i < merge.ids().size(); ++i) {
-      const RowId id = merge.ids()[i];
-      if (std::ranges::binary_search(touched, id)) {
-        ++report_.spared;
-        RETURN_IF_ERROR(CopyLiveCell(gate.state(), *table, id, *survivors));
-        continue;
+    std::vector<int> changed;
+    for (auto cell = merge.written().begin(); cell != merge.written().end();) {
+      const RowId id = cell->id;
+      // A row is added or deleted with its first cell, and otherwise changed with any.
+      uint64_t* count = &report_.unchanged;
+      changed.clear();
+      for (; cell != merge.written().end() && cell->id == id; ++cell) {
+        if (std::ranges::binary_search(touched[cell->column], id)) {
+          if (changed.empty()) count = &report_.spared;
+          RETURN_IF_ERROR(CopyLiveCell(gate.state(), *table,
+                                       CellKey(id, columns_[cell->column].name), *survivors));
+        } else if (cell->outcome != Outcome::kUnchanged) {
+          if (changed.empty()) count = &report_.changed;
+          if (cell->column == 0 && cell->outcome == Outcome::kAdded) count = &report_.added;
+          if (cell->column == 0 && cell->outcome == Outcome::kDeleted) count = &report_.deleted;
+          changed.push_back(indexes[cell->column]);
+        }
       }
-      const Outcome outcome = merge.outcomes()[i];
-      if (outcome == Outcome::kUnchanged) {
-        ++report_.unchanged;
-        continue;
-      }
-      options_.silent ? event.AddSilentChange() : event.Add(id, {&column, 1});
-      ++(outcome == Outcome::kAdded     ? report_.added
-         : outcome == Outcome::kChanged ? report_.changed
-                                        : report_.deleted);
+      ++*count;
+      std::ranges::sort(changed);
+      if (!changed.empty()) options_.silent ? event.AddSilentChange() : event.Add(id, changed);
     }
     RETURN_IF_ERROR(survivors->Finish());
 
@@ -179,8 +194,8 @@ class BulkLoad::Impl {
     return gate.CommitRuns(*table, {&run, survivors.get()}, scratch_.path());
   }
 
-  absl::Status CopyLiveCell(const State& state, const Schema& table, RowId id, kv::Run& run) const {
-    const std::string key = CellKey(id, column_);
+  absl::Status CopyLiveCell(const State& state, const Schema& table, const std::string& key,
+                            kv::Run& run) const {
     const std::string_view keys[] = {key};
     std::string value;
     RETURN_IF_ERROR(
@@ -204,7 +219,7 @@ class BulkLoad::Impl {
   const std::shared_ptr<const Schema> table_;  // As of start_; null for a new table.
   const Stamp stamp_;
   std::optional<LoadSchema> existing_;
-  bool expires_ = false;
+  std::vector<ColumnSchema> columns_;
   std::string record_;
   LoadReport report_;
 };
@@ -213,7 +228,7 @@ absl::StatusOr<BulkLoad> BulkLoad::Begin(const Database& database, std::string_v
                                          std::string_view column, LoadOptions options,
                                          SchemaUse schema_use) {
   RETURN_IF_ERROR(CheckName("table", table));
-  RETURN_IF_ERROR(CheckName("column", column));
+  if (!column.empty()) RETURN_IF_ERROR(CheckName("column", column));
   const std::shared_ptr<Store>& store = Access::StoreOf(database);
   ASSIGN_OR_RETURN(TempFolder scratch, store->NewScratchFolder());
   ASSIGN_OR_RETURN(std::unique_ptr<Watch> watch,

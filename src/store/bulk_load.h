@@ -19,17 +19,19 @@ namespace rowloom::store {
 struct LoadSchema {
   RecordType type;
   int id_field = 0;                // Its number, or 0 if the type has none.
-  std::vector<int> column_fields;  // Numbers of the fields that the load's column holds.
+  std::vector<int> column_fields;  // Numbers of the fields that the load's columns hold.
 };
 
 // Whether a load may add fields or columns.
 enum class SchemaUse { kExtends, kKeeps };
 
-// Writes many cells of one column as sorted runs, all or nothing. The table, the column and new
+// Writes many cells as sorted runs, all or nothing. The table, the column and new
 // fields come into being in the same commit as the cells. Dropping an uncommitted load changes
 // nothing. For one thread at a time.
 class BulkLoad {
  public:
+  // With no column, loads whole rows into an existing table's default columns, and adds no fields.
+  //
   // Waits for any other load of this column, and if it extends the schema, for any other that does.
   // FailedPrecondition if this thread began that one. Writes that land from now on beat the load.
   static absl::StatusOr<BulkLoad> Begin(const Database& database, std::string_view table,

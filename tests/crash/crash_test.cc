@@ -103,6 +103,27 @@ TEST_P(PowerLoss, KeepsWhatWasSyncedAndSplitsNoWriteFromItsEvent) {
   }
 }
 
+TEST(PowerLossAtANewLog, LeavesNoHoleAmongUnsyncedWrites) {
+  const DatabaseOptions options{.durability = Durability::kMayLoseWritesOnPowerLoss,
+                                .memory_bytes = kLedgerMemory};
+  for (int round = 0; round < Rounds(9, 90); ++round) {
+    const TempFolder folder = NewTempFolder();
+    FaultyDisk disk(round);
+    const auto open = [&] { return OpenVideos(Must(disk.Open(folder.path(), options))); };
+    {
+      const Table<Video> videos = open();
+      // The first sync is due when a write buffer fills, and RocksDB starts a new log.
+      disk.FailAfter(round % 3, Fault::kSlowSyncError);
+      for (RowId id = 0; videos.Put(id, Titled(std::string(1000, 'x'))).ok();) ++id;
+      disk.FailAfter(0, Fault::kPowerLoss);
+    }
+    disk.LoseUnsyncedData();
+    RowId next = 0;
+    ASSERT_OK(open().Scan([&](RowId id, const Video& /*row*/) { return id == next++; }));
+    ASSERT_EQ(open().database().position().sequence, next) << "in round " << round;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Modes, PowerLoss,
                          testing::Values(Durability::kSynced,
                                          Durability::kMayLoseWritesOnPowerLoss));

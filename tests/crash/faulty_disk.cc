@@ -9,6 +9,7 @@
 #include <optional>
 #include <random>
 #include <ranges>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -40,9 +41,11 @@ class FaultyDisk::Files : public rocksdb::FileSystemWrapper {
     for (const auto& [path, synced] : synced_sizes_) {
       if (!Exists(path)) continue;
       const uint64_t unsynced = std::filesystem::file_size(path) - *synced;
-      std::filesystem::resize_file(path, *synced + (random_() % 2 * random_()) % (unsynced + 1));
+      const uint64_t kept[] = {0, unsynced, random_() % (unsynced + 1)};
+      std::filesystem::resize_file(path, *synced + kept[random_() % 3]);
     }
     for (const auto& [folder, undos] : unsynced_names_) {
+      if (random_() % 2 == 0) continue;
       for (const auto& undo : undos | std::views::reverse) undo();
     }
     synced_sizes_.clear();
@@ -162,11 +165,17 @@ class FaultyDisk::Files : public rocksdb::FileSystemWrapper {
   };
 
   IOStatus Do(Kind kind, const std::function<IOStatus()>& operation) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
+    const bool only_syncs = fault_ == Fault::kSyncError || fault_ == Fault::kSlowSyncError;
     const bool spared = !fault_.has_value() ||
                         (kind == Kind::kDelete && fault_ != Fault::kPowerLoss) ||
-                        (kind == Kind::kWrite && fault_ == Fault::kSyncError);
+                        (kind == Kind::kWrite && only_syncs);
     if (spared || operations_left_-- > 0) return operation();
+    if (fault_ == Fault::kSlowSyncError) {
+      lock.unlock();
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      lock.lock();
+    }
     return fault_ == Fault::kFull ? IOStatus::NoSpace("no space left on device")
                                   : IOStatus::IOError("input/output error");
   }

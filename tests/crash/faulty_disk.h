@@ -15,8 +15,9 @@ class FaultyDisk {
   enum class Fault {
     kFull,
     kIoError,
-    kSyncError,  // Bytes are taken, and only the sync fails.
-    kPowerLoss,  // Fails as kIoError does, until LoseUnsyncedData.
+    kSyncError,      // Bytes are taken, and only the sync fails.
+    kSlowSyncError,  // The same after a while, in which other threads go on writing.
+    kPowerLoss,      // Fails as kIoError does, until LoseUnsyncedData.
   };
 
   explicit FaultyDisk(uint32_t seed);
@@ -29,7 +30,7 @@ class FaultyDisk {
   void FailAfter(int operations, Fault fault);
   void Mend();
 
-  // With the database closed: cuts each file back to somewhere after its last sync, undoes the
+  // With the database closed: cuts each file back to somewhere after its last sync, may undo the
   // creations and renames since each folder's last sync, and mends the disk.
   void LoseUnsyncedData();
 

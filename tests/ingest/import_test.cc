@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "ingest/fixture.h"
-#include "support/test_rows.pb.h"
+#include "support/videos.h"
 
 namespace rowloom::test {
 namespace {
@@ -136,7 +136,6 @@ TEST(Import, FillsADeclaredTableColumnByColumn) {
 
   const Files plays = {{"c.csv", "id,plays\n1,13\n"}};
   EXPECT_TRUE(Fails(site.Import(plays, {.column = "fs"}), kInvalid, "it is not in column 'fs'"));
-  EXPECT_TRUE(Fails(site.Import(plays), kInvalid, "it is not in column 'main'"));
   EXPECT_TRUE(Fails(site.Import({{"d.csv", "id,titel\n1,x\n"}}, {.column = "fs"}), kInvalid,
                     "d.csv:2: field 'titel': the declared type rowloom.test.Video has no field"));
   ASSERT_OK(site.Import(plays, {.column = "stats2"}));
@@ -160,6 +159,36 @@ TEST(Import, ReadsFilesAndStreams) {
   EXPECT_EQ(site.Export(), "{\"id\":1,\"a\":\"x\"}\n{\"id\":2,\"a\":\"y\"}\n");
   stream.setstate(std::ios::badbit);
   EXPECT_TRUE(Fails(ImportStream(site.database, "t", stream), absl::StatusCode::kUnavailable));
+}
+
+TEST(Import, DealsWholeRowsOutToADeclaredTablesColumns) {
+  const Site site;
+  const auto table = Must(site.database.OpenTable<Video>(
+      "t", {.columns = {{"text", {"title"}}, {"stats", {"plays"}}, {"eb", {"doc_embedding"}}}}));
+  const Files first = {{"a.csv", "id,plays,title\n1,5,a\n2,6,b\n3,7,c\n"}};
+  EXPECT_EQ(Must(site.Import(first)).added, 3);
+  EXPECT_TRUE(Fails(Must(table.column("eb")).Get(1), absl::StatusCode::kNotFound));
+  EXPECT_EQ(Must(site.Import({{"own.jsonl", site.Export()}})).unchanged, 3);
+  EXPECT_TRUE(Fails(site.Import({{"b.csv", "id,uname\n1,x\n"}}), kInvalid, "no default column"));
+
+  // A concurrent write keeps its own cell, and the load still changes the row's others.
+  const Position before = site.database.position();
+  Video counted;
+  counted.set_plays(100);
+  bool has_written = false;
+  const auto write_once = [&](const Progress& /*progress*/) {
+    if (!std::exchange(has_written, true)) Must(Must(table.column("stats")).Put(1, counted));
+  };
+  const LoadReport report = Must(
+      site.Import({{"c.csv", "id,plays,title\n1,8,new\n2,9,b\n"}},
+                  {.load = {.mode = LoadMode::kReplace, .force = true, .progress = write_once}}));
+  EXPECT_EQ(report.changed, 2);
+  EXPECT_EQ(report.deleted, 1);
+  EXPECT_EQ(site.Export(), R"({"id":1,"title":"new","plays":100}
+{"id":2,"title":"b","plays":9}
+)");
+  EXPECT_THAT(Lines(table.Changes(before).Next()),
+              testing::ElementsAre("2 1 stats", "3 1 text", "3 2 stats", "3 3 text,stats"));
 }
 
 }  // namespace

@@ -116,5 +116,28 @@ TEST_F(DatabaseTest, ADamagedWriteAheadLogDropsNothingInSilence) {
   EXPECT_TRUE(Fails(Database::Open(crashed), StatusCode::kDataLoss));
 }
 
+TEST_F(DatabaseTest, AMissingWriteAheadLogMattersOnlyAfterACrash) {
+  {
+    const auto videos = Videos(path_);
+    ASSERT_OK(videos.Put(1, Titled("acknowledged")));
+    const Path crashed = Copy();
+    ASSERT_OK(RemoveAll(EngineFile(crashed, ".log")));
+    EXPECT_TRUE(Fails(Database::Open(crashed), StatusCode::kDataLoss, "write-ahead log"));
+  }
+  ASSERT_OK(RemoveAll(EngineFile(path_, ".log")));
+  EXPECT_OK(Videos(path_).Get(1));
+}
+
+TEST_F(DatabaseTest, ManySmallLoadsLeaveFewFiles) {
+  {
+    const Database db = Videos(path_).database();
+    for (RowId id = 0; id < 50; ++id) {
+      ASSERT_OK(test::Commit(test::StartLoad(db, "fs", {{id, Titled("")}})));
+    }
+  }
+  EXPECT_LT(Must(ListFolder(path_ / "store")).size(), 30);
+  EXPECT_OK(Videos(path_).Get(25));
+}
+
 }  // namespace
 }  // namespace rowloom

@@ -41,6 +41,7 @@ rocksdb::Options Tuned(const RocksOptions& ours) {
   options.write_buffer_size = ours.write_buffer_bytes / 2;
   options.allow_concurrent_memtable_write = false;  // The store commits from one thread at a time.
   options.max_total_wal_size = uint64_t{512} << 20;
+  options.wal_bytes_per_sync = uint64_t{4} << 20;  // So that the sync of a full log is short.
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kLZ4Compression;
   options.memtable_whole_key_filtering = true;
@@ -179,6 +180,7 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
       return DataLoss((folder_ / "CURRENT").string(), " is missing");
     }
     absl::Status opened = OpenInstance(Instance::Mode::kWritable);
+    if (absl::IsDataLoss(opened)) return Annotate(opened, "cannot open ", folder_.string());
     if (!absl::IsResourceExhausted(opened) || options_.create_if_missing) return opened;
     RETURN_IF_ERROR(OpenInstance(Instance::Mode::kReadOnly));
     current_.get()->fence().Close(rocksdb::Status::NoSpace(folder_.string()));
@@ -273,6 +275,8 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
             .buffer_bytes = sum(Properties::kSizeAllMemTables) + cached,
             .index_bytes = sum(Properties::kEstimateTableReadersMem)};
   }
+
+  void Tidy() override { current_.get()->MergeSmallFiles(); }
 
   absl::Status Scrub(const Space& space, std::span<const KeyRange> ranges,
                      Deadline deadline) override {

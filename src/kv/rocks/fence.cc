@@ -33,6 +33,11 @@ class Fence::File : public rocksdb::FSWritableFileOwnerWrapper {
   File(std::unique_ptr<FSWritableFile> file, Fence& fence, bool is_log)
       : FSWritableFileOwnerWrapper(std::move(file)), fence_(fence), is_log_(is_log) {}
 
+  ~File() override {
+    const std::lock_guard lock(fence_.log_mutex_);
+    if (fence_.last_log_ == this) fence_.last_log_ = nullptr;
+  }
+
   IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
                   IODebugContext* debug) override {
     return Pass([&] { return target()->Append(data, options, debug); });
@@ -76,8 +81,19 @@ void Fence::Close(const rocksdb::Status& cause) {
 IOStatus Fence::NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
                                 std::unique_ptr<rocksdb::FSWritableFile>* file,
                                 IODebugContext* debug) {
-  IOStatus status = Pass([&] { return target()->NewWritableFile(path, options, file, debug); });
-  if (status.ok()) *file = std::make_unique<File>(std::move(*file), *this, path.ends_with(".log"));
+  const bool is_log = path.ends_with(".log");
+  std::unique_ptr<rocksdb::FSWritableFile> opened;
+  if (is_log) {
+    // Recovery takes the cut end of any log for a crash. If a power loss cut this one and left a
+    // part of the next, the writes in between would be missing.
+    const std::lock_guard lock(log_mutex_);
+    if (last_log_ != nullptr) last_log_->Sync({}, debug).PermitUncheckedError();
+  }
+  IOStatus status = Pass([&] { return target()->NewWritableFile(path, options, &opened, debug); });
+  if (!status.ok()) return status;
+  *file = std::make_unique<File>(std::move(opened), *this, is_log);
+  const std::lock_guard lock(log_mutex_);
+  if (is_log) last_log_ = file->get();
   return status;
 }
 

@@ -69,6 +69,8 @@ class Fence : public rocksdb::FileSystemWrapper {
   std::atomic<bool> closed_ = false;
   mutable std::mutex mutex_;
   rocksdb::Status cause_;  // Guarded by mutex_.
+  std::mutex log_mutex_;
+  rocksdb::FSWritableFile* last_log_ = nullptr;  // Guarded by log_mutex_.
 };
 
 }  // namespace rowloom::kv

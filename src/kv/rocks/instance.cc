@@ -4,6 +4,7 @@
 #include <rocksdb/listener.h>
 #include <rocksdb/version.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <tuple>
 #include <utility>
@@ -24,6 +25,21 @@ std::atomic<bool> statics_are_gone = false;
 
 void WatchForExit() {
   [[maybe_unused]] static const int kRegistered = std::atexit([] { statics_are_gone = true; });
+}
+
+// There from an open until a close that leaves the write-ahead log empty.
+constexpr std::string_view kOpenMark = "OPEN";
+
+// RocksDB takes a missing log for an empty one, and tools that clean up *.log files remove it.
+absl::Status CheckLogIsThere(const Path& folder) {
+  if (!Exists(folder / kOpenMark)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, ListFolder(folder));
+  if (std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(".log"); })) {
+    return absl::OkStatus();
+  }
+  return DataLoss("it was not closed, and its write-ahead log (a .log file) is gone ",
+                  "with the latest writes; put it back, restore a backup, or remove ",
+                  (folder / kOpenMark).string(), " to go on without them");
 }
 
 // Closes the fence on the errors that do not pass through it, and keeps RocksDB from resuming.
@@ -71,7 +87,11 @@ Instance::~Instance() {
     std::ignore = env_.release();
     return;
   }
-  Flush().IgnoreError();  // With nothing left in the write-ahead log, the next open is quick.
+  // With nothing left in the write-ahead log, the next open is quick.
+  if (Flush().ok()) {
+    env_->DeleteFile(Path(db_->GetName()) / kOpenMark).PermitUncheckedError();
+    MergeSmallFiles();
+  }
   for (rocksdb::ColumnFamilyHandle* family : Families()) {
     db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
   }
@@ -79,6 +99,7 @@ Instance::~Instance() {
 
 absl::Status Instance::Open(const Path& folder, std::span<const std::string> names, Mode mode) {
   if (names.size() > kMostSpaces) return DataLoss(folder.string(), " has too many column families");
+  RETURN_IF_ERROR(CheckLogIsThere(folder));
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   descriptors.reserve(names.size());
   for (const std::string& name : names) descriptors.emplace_back(name, options_);
@@ -92,7 +113,9 @@ absl::Status Instance::Open(const Path& folder, std::span<const std::string> nam
   db_ = std::unique_ptr<rocksdb::DB>(std::exchange(db, nullptr));
   for (size_t i = 0; db_ != nullptr && i < handles.size(); ++i) families_[i] = handles[i];
   WatchForExit();
-  return Change([&] { return opened; });
+  RETURN_IF_ERROR(Change([&] { return opened; }));
+  if (mode == Mode::kReadOnly) return absl::OkStatus();
+  return Change([&] { return rocksdb::WriteStringToFile(env_.get(), "", folder / kOpenMark); });
 }
 
 absl::Status Instance::Create(const RocksSpace& space) {
@@ -111,6 +134,31 @@ void Instance::Retire(std::shared_ptr<HeldFiles> held) {
 
 absl::Status Instance::Flush() const {
   return Change([&] { return db_->Flush(rocksdb::FlushOptions(), Families()); });
+}
+
+void Instance::MergeSmallFiles() const {
+  constexpr uint64_t kSmallBytes = uint64_t{1} << 20;
+  constexpr size_t kWorthMerging = 16;
+  rocksdb::CompactionOptions options;
+  options.compression = options_.compression;
+  for (rocksdb::ColumnFamilyHandle* family : Families()) {
+    rocksdb::ColumnFamilyMetaData stored;
+    db_->GetColumnFamilyMetaData(family, &stored);
+    for (const rocksdb::LevelMetaData& level : stored.levels) {
+      std::vector<std::string> neighbours;
+      for (size_t i = 0; level.level > 0 && i <= level.files.size(); ++i) {
+        if (i < level.files.size() && level.files[i].size < kSmallBytes) {
+          neighbours.push_back(level.files[i].name);
+          continue;
+        }
+        // It gives way to a compaction that has taken one of the files.
+        if (neighbours.size() >= kWorthMerging && !fence_->closed()) {
+          db_->CompactFiles(options, family, neighbours, level.level).PermitUncheckedError();
+        }
+        neighbours.clear();
+      }
+    }
+  }
 }
 
 std::vector<rocksdb::ColumnFamilyHandle*> Instance::Families() const {

@@ -57,6 +57,9 @@ class Instance {
 
   // Moves every write into sorted files, after which RocksDB removes the write-ahead log.
   absl::Status Flush() const;
+  // RocksDB never merges files whose keys do not overlap, as those of ascending ids and of the
+  // change log do not. Each small load, and each short-lived open, would leave some for good.
+  void MergeSmallFiles() const;
 
  private:
   std::vector<rocksdb::ColumnFamilyHandle*> Families() const;

@@ -36,6 +36,7 @@ absl::StatusOr<MaintenanceReport> Upkeep::RunAll() {
     report.expired_cells += expiry.cells;
     report.trimmed_commits += trimmed;
   }
+  store_.engine().Tidy();
   FitCacheToBudget();
   return report;
 }
@@ -48,7 +49,7 @@ absl::Status Upkeep::status() const {
 void Upkeep::Run(std::stop_token stop) {
   std::map<std::string, Plan> plans;
   std::condition_variable_any never;
-  while (true) {
+  for (uint64_t round = 1;; ++round) {
     {
       std::unique_lock lock(mutex_);
       status_ = absl::OkStatus();
@@ -59,6 +60,7 @@ void Upkeep::Run(std::stop_token stop) {
       if (never.wait_for(lock, stop, kRound, [&] { return stop.stop_requested(); })) return;
     }
     FitCacheToBudget();
+    if (round % (kShortestTrimPause / kRound) == 0) store_.engine().Tidy();
     const std::shared_ptr<const Catalog> catalog = store_.state()->catalog;
     for (const auto& [name, table] : *catalog) {
       const Plan first{.next_trim = steady_clock::now() + kShortestTrimPause};

@@ -24,16 +24,20 @@ void NoteFields(std::string_view payload, std::set<int>& numbers) {
 
 }  // namespace
 
-LoadMerge::LoadMerge(std::optional<CellCursor> old_cells, std::string_view column,
-                     const LoadOptions& options, Stamp stamp, bool expires, kv::Run& run)
+LoadMerge::LoadMerge(std::optional<CellCursor> old_cells, std::span<const ColumnSchema> columns,
+                     const LoadOptions& options, Stamp stamp, kv::Run& run)
     : cells_(std::move(old_cells)),
-      column_(column),
+      subject_(columns.size() == 1 ? "column " + Quoted(columns[0].name) : "the table"),
       mode_(options.mode),
       checks_replacement_(mode_ == LoadMode::kReplace && !options.force && cells_.has_value()),
       guard_(GuardOf(options)),
       stamp_(stamp),
-      expires_(expires),
-      run_(run) {}
+      run_(run) {
+  for (const ColumnSchema& column : columns) {
+    targets_.push_back({.column = &column, .index = static_cast<uint16_t>(targets_.size())});
+  }
+  std::ranges::sort(targets_, {}, [](const Target& target) { return target.column->name; });
+}
 
 absl::Status LoadMerge::Add(RowId id, std::string_view payload, std::span<const int> cleared) {
   if (checks_replacement_) {
@@ -46,7 +50,27 @@ absl::Status LoadMerge::Add(RowId id, std::string_view payload, std::span<const 
     RETURN_IF_ERROR(ReadOld(id));
   }
   const auto kind = mode_ == LoadMode::kUpsert ? Mutation::Kind::kPatch : Mutation::Kind::kPut;
-  return Commit(id, {kind, payload, cleared});
+  const size_t written_before = written_.size();
+  row_was_refused_ = false;
+  for (const Target& target : targets_) {
+    const std::optional<std::string_view> part = PartFor(target, payload, cleared);
+    if (part.has_value()) RETURN_IF_ERROR(Commit(id, target, {kind, *part, cleared}));
+  }
+  if (written_.size() == written_before) ++(row_was_refused_ ? refused_ : unchanged_);
+  return absl::OkStatus();
+}
+
+std::optional<std::string_view> LoadMerge::PartFor(const Target& target, std::string_view payload,
+                                                   std::span<const int> cleared) {
+  if (targets_.size() == 1) return payload;
+  const auto holds = [&](int number) { return target.column->Holds(number); };
+  part_.clear();
+  for (PayloadFields fields(payload); fields.valid(); fields.Next()) {
+    if (holds(fields.number())) part_.append(fields.bytes());
+  }
+  const bool wanted = target.index == 0 || !part_.empty() || std::ranges::any_of(cleared, holds) ||
+                      (mode_ == LoadMode::kReplace && target.was_live());
+  return wanted ? std::optional<std::string_view>(part_) : std::nullopt;
 }
 
 absl::Status LoadMerge::Finish(const RecordType& type) {
@@ -56,25 +80,28 @@ absl::Status LoadMerge::Finish(const RecordType& type) {
 }
 
 absl::Status LoadMerge::ReadOld(RowId id) {
-  old_.reset();
+  for (Target& target : targets_) target.old.reset();
   std::optional<StoredCell> last_deleted;
   bool row_is_live = false;
   for (; cells_->valid() && cells_->id() == id; cells_->Next()) {
     StoredCell cell;
     if (!ParseCellValue(cells_->value(), cell)) return MalformedCell(id);
     row_is_live |= !cell.tombstone;
-    if (cells_->column() == column_) {
-      cell.payload = old_payload_.assign(cell.payload);
-      old_ = cell;
-    } else if (cell.tombstone && (!last_deleted || cell.write_time > last_deleted->write_time)) {
-      last_deleted = cell;
+    if (cell.tombstone && (!last_deleted || cell.write_time > last_deleted->write_time)) {
+      last_deleted = {.version = cell.version, .write_time = cell.write_time, .tombstone = true};
+    }
+    for (Target& target : targets_) {
+      if (target.column->name != cells_->column()) continue;
+      cell.payload = target.old_payload.assign(cell.payload);
+      target.old = cell;
     }
   }
-  // A row that was deleted is deleted in the columns that were added since, too.
-  if (!old_.has_value() && !row_is_live) old_ = last_deleted;
-  if (checks_replacement_ && old_.has_value() && !old_->tombstone) {
-    ++old_live_cells_;
-    NoteFields(old_->payload, old_fields_);
+  for (Target& target : targets_) {
+    // A row that was deleted is deleted in the columns that were added since, too.
+    if (!target.old.has_value() && !row_is_live) target.old = last_deleted;
+    if (!checks_replacement_ || !target.was_live()) continue;
+    old_rows_ += target.index == 0 ? 1 : 0;
+    NoteFields(target.old->payload, old_fields_);
   }
   return cells_->valid() ? absl::OkStatus() : cells_->status();
 }
@@ -84,33 +111,36 @@ absl::Status LoadMerge::DeleteUpTo(std::optional<RowId> limit) {
   while (cells_->valid() && (!limit.has_value() || KeyOrder(cells_->id()) < KeyOrder(*limit))) {
     const RowId id = cells_->id();
     RETURN_IF_ERROR(ReadOld(id));
-    if (old_.has_value() && !old_->tombstone) {
-      RETURN_IF_ERROR(Commit(id, {.kind = Mutation::Kind::kDelete}));
+    row_was_refused_ = false;
+    const size_t written_before = written_.size();
+    for (const Target& target : targets_) {
+      if (target.was_live()) RETURN_IF_ERROR(Commit(id, target, {.kind = Mutation::Kind::kDelete}));
     }
+    if (row_was_refused_ && written_.size() == written_before) ++refused_;
   }
   return cells_->valid() ? absl::OkStatus() : cells_->status();
 }
 
-absl::Status LoadMerge::Commit(RowId id, const Mutation& mutation) {
-  const Outcome outcome = CommitCell(old_, mutation, guard_, stamp_, value_);
+absl::Status LoadMerge::Commit(RowId id, const Target& target, const Mutation& mutation) {
+  const Outcome outcome = CommitCell(target.old, mutation, guard_, stamp_, value_);
   if (outcome == Outcome::kMalformed) return MalformedCell(id);
-  if (outcome == Outcome::kRefused || (outcome == Outcome::kUnchanged && !expires_)) {
-    ++(outcome == Outcome::kUnchanged ? unchanged_ : refused_);
+  row_was_refused_ |= outcome == Outcome::kRefused;
+  if (outcome == Outcome::kRefused ||
+      (outcome == Outcome::kUnchanged && target.column->expire_after == 0)) {
     return absl::OkStatus();
   }
-  ids_.push_back(id);
-  outcomes_.push_back(outcome);
+  deleted_rows_ += outcome == Outcome::kDeleted && target.index == 0 ? 1 : 0;
+  written_.push_back({id, target.index, outcome});
   key_.clear();
-  AppendCellKey(key_, id, column_);
+  AppendCellKey(key_, id, target.column->name);
   return run_.Add(key_, value_);
 }
 
 absl::Status LoadMerge::CheckReplacement(const RecordType& type) const {
   constexpr std::string_view kRemedy = "; if the input is complete, force the load";
-  const uint64_t deleted = std::ranges::count(outcomes_, Outcome::kDeleted);
-  if (deleted * 5 > old_live_cells_) {
-    return FailedPrecondition("replacing column ", Quoted(column_), " would delete ", deleted,
-                              " of its ", old_live_cells_, " rows, over a fifth", kRemedy);
+  if (deleted_rows_ * 5 > old_rows_) {
+    return FailedPrecondition("replacing ", subject_, " would delete ", deleted_rows_, " of its ",
+                              old_rows_, " rows, over a fifth", kRemedy);
   }
   for (const int number : old_fields_) {
     const Field* field = type.FieldByNumber(number);
@@ -120,8 +150,7 @@ absl::Status LoadMerge::CheckReplacement(const RecordType& type) const {
                               !record::FieldCodec(*field).has_presence();
     if (!has_defaults) {
       return FailedPrecondition("the input has no value for field ", Quoted(field->name),
-                                ", so replacing column ", Quoted(column_), " would wipe it",
-                                kRemedy);
+                                ", so replacing ", subject_, " would wipe it", kRemedy);
     }
   }
   return absl::OkStatus();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <set>
 #include <span>
@@ -14,59 +15,78 @@
 #include "rowloom/record.h"
 #include "store/cell/cell_cursor.h"
 #include "store/cell/commit.h"
+#include "store/schema/schema.h"
 
 namespace rowloom::store {
 
-// Walks a load's sorted records beside the cells that its column had, and writes those that change
-// to a run.
+// Walks a load's sorted records beside the cells that its columns had, and writes those that change
+// to a run. In a column that expires, unchanged cells are written too, for their new write time.
 class LoadMerge {
  public:
-  // `old_cells` is nullopt for a new table. In a column that `expires`, unchanged cells are written
-  // too, for their new write time.
-  LoadMerge(std::optional<CellCursor> old_cells, std::string_view column,
-            const LoadOptions& options, Stamp stamp, bool expires, kv::Run& run);
+  // A cell in the run. Packed, because there is one for each of a load's changes.
+  struct [[gnu::packed]] Written {
+    RowId id;
+    uint16_t column;  // An index into the load's columns.
+    Outcome outcome;
+  };
+
+  // `old_cells` is nullopt for a new table. The columns share no field, and a row exists while it
+  // has the first. They must outlive the merge.
+  LoadMerge(std::optional<CellCursor> old_cells, std::span<const ColumnSchema> columns,
+            const LoadOptions& options, Stamp stamp, kv::Run& run);
 
   // Ids ascend in key order.
   absl::Status Add(RowId id, std::string_view payload, std::span<const int> cleared);
   // FailedPrecondition if a replacement looks like a cut-off file.
   absl::Status Finish(const RecordType& type);
 
-  // The rows in the run, in key order, and what happens to each.
-  const std::vector<RowId>& ids() const { return ids_; }
-  const std::vector<Outcome>& outcomes() const { return outcomes_; }
-  // Of the records that are not in the run.
+  // In key order.
+  const std::deque<Written>& written() const { return written_; }
+  // Of the records that put no cell in the run.
   uint64_t unchanged() const { return unchanged_; }
   uint64_t refused() const { return refused_; }
 
  private:
-  // Reads the row if the cursor is on it, and sets old_.
+  struct Target {
+    const ColumnSchema* column;
+    uint16_t index;
+    std::optional<StoredCell> old;  // Of the current row.
+    std::string old_payload;
+
+    bool was_live() const { return old.has_value() && !old->tombstone; }
+  };
+
+  // Reads the row if the cursor is on it, and sets each target's old cell.
   absl::Status ReadOld(RowId id);
   // For kReplace: deletes the cells of the rows before `limit`, or of all the rest.
   absl::Status DeleteUpTo(std::optional<RowId> limit);
-  absl::Status Commit(RowId id, const Mutation& mutation);
+  // The target's part of a record, or nullopt if the record leaves its cell alone.
+  std::optional<std::string_view> PartFor(const Target& target, std::string_view payload,
+                                          std::span<const int> cleared);
+  absl::Status Commit(RowId id, const Target& target, const Mutation& mutation);
   absl::Status CheckReplacement(const RecordType& type) const;
 
   std::optional<CellCursor> cells_;
-  const std::string_view column_;
+  std::vector<Target> targets_;  // In key order.
+  const std::string subject_;    // For messages.
   const LoadMode mode_;
   const bool checks_replacement_;
   const Guard guard_;
   const Stamp stamp_;
-  const bool expires_;
   kv::Run& run_;
 
-  std::optional<StoredCell> old_;
-  std::string old_payload_;
+  std::string part_;
   std::string key_;
   std::string value_;
+  bool row_was_refused_ = false;
 
-  std::vector<RowId> ids_;
-  std::vector<Outcome> outcomes_;
+  std::deque<Written> written_;
   uint64_t unchanged_ = 0;
   uint64_t refused_ = 0;
 
   // For CheckReplacement.
-  uint64_t old_live_cells_ = 0;
+  uint64_t old_rows_ = 0;
+  uint64_t deleted_rows_ = 0;
   std::set<int> old_fields_;
   std::set<int> given_fields_;
   std::set<int> cleared_fields_;

@@ -18,8 +18,7 @@ absl::StatusOr<std::unique_ptr<Watch>> Watch::Start(Store& store, Scope scope) {
   std::unique_lock lock(store.writer().sequencer_.mutex);
   for (const Watch* other : watches.active) {
     if (in_the_way(other) && other->thread_ == watch->thread_) {
-      return FailedPrecondition("this thread is already loading column ",
-                                Quoted(other->scope_.column), " of table ",
+      return FailedPrecondition("this thread is already loading table ",
                                 Quoted(other->scope_.table), "; commit that load first");
     }
   }
@@ -44,8 +43,19 @@ bool Watch::IsInTheWayOf(const Scope& other) const {
 void Watch::Note(std::string_view table, std::string_view column, RowId id) {
   if (table == scope_.table &&
       (column.empty() || scope_.column.empty() || column == scope_.column)) {
-    touched_.Add(id);
+    auto ids = touched_.find(column);
+    if (ids == touched_.end()) ids = touched_.emplace(column, IdCollector()).first;
+    ids->second.Add(id);
   }
+}
+
+std::vector<RowId> Watch::Touched(std::string_view column) const {
+  IdCollector all;
+  for (auto [name, ids] : touched_) {
+    if (!column.empty() && !name.empty() && name != column) continue;
+    for (const RowId id : std::move(ids).Take()) all.Add(id);
+  }
+  return std::move(all).Take();
 }
 
 }  // namespace rowloom::store

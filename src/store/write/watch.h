@@ -3,6 +3,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -47,7 +48,8 @@ class Watch {
 
   // For the holder of the gate.
   void Note(std::string_view table, std::string_view column, RowId id);
-  std::vector<RowId> TakeTouched() { return std::move(touched_).Take(); }
+  // The rows in which that column was written; if it is empty, any. Ascending.
+  std::vector<RowId> Touched(std::string_view column) const;
 
  private:
   Watch(Store& store, Scope scope) : store_(store), scope_(std::move(scope)) {}
@@ -58,7 +60,8 @@ class Watch {
   const Scope scope_;
   const std::thread::id thread_ = std::this_thread::get_id();
   std::shared_ptr<const State> start_;
-  IdCollector touched_;  // Guarded by the gate.
+  // By column, with whole rows under the empty name. Guarded by the gate.
+  std::map<std::string, IdCollector, std::less<>> touched_;
 };
 
 }  // namespace rowloom::store
