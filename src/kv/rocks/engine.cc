@@ -42,6 +42,7 @@ rocksdb::Options Tuned(const RocksOptions& ours) {
   options.allow_concurrent_memtable_write = false;  // The store commits from one thread at a time.
   options.max_total_wal_size = uint64_t{512} << 20;
   options.wal_bytes_per_sync = uint64_t{4} << 20;  // So that the sync of a full log is short.
+  options.allow_fallocate = false;  // It would claim 70 MB at each open's first write.
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kLZ4Compression;
   options.memtable_whole_key_filtering = true;
