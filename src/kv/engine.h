@@ -140,6 +140,8 @@ class Engine {
   virtual Usage usage() = 0;
   // Housekeeping that changes no content. Worth calling every few seconds.
   virtual void Tidy() {}
+  // Replaces RocksOptions::cache_bytes.
+  virtual void ResizeCache(size_t /*bytes*/) {}
 
   // Removes from the disk every overwritten or deleted value in the ranges. DeadlineExceeded if
   // snapshots that can see one, or cursors that hold its file, last too long.

@@ -31,7 +31,7 @@ class NoLog : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
-rocksdb::Options Tuned(const RocksOptions& ours) {
+rocksdb::Options Tuned(const RocksOptions& ours, std::shared_ptr<rocksdb::Cache> cache) {
   rocksdb::Options options;
   options.create_if_missing = ours.create_if_missing;
   if (ours.env != nullptr) options.env = ours.env;
@@ -55,7 +55,7 @@ rocksdb::Options Tuned(const RocksOptions& ours) {
 
   // No prefix extractor: with one, a scan across ids can skip rows and still report success.
   rocksdb::BlockBasedTableOptions table;
-  table.block_cache = rocksdb::NewLRUCache(ours.cache_bytes);
+  table.block_cache = std::move(cache);
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.checksum = rocksdb::kXXH3;  // Debian's build has no hardware CRC32.
   table.format_version = 5;
@@ -174,7 +174,9 @@ class RocksRun : public Run {
 class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngine> {
  public:
   RocksEngine(Path folder, const RocksOptions& options)
-      : folder_(std::move(folder)), options_(Tuned(options)) {}
+      : folder_(std::move(folder)),
+        cache_(rocksdb::NewLRUCache(options.cache_bytes)),
+        options_(Tuned(options, cache_)) {}
 
   absl::Status Open() {
     if (!options_.create_if_missing && !Exists(folder_ / "CURRENT")) {
@@ -270,13 +272,12 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
       instance->db().GetAggregatedIntProperty(property, &value);
       return value;
     };
-    uint64_t cached = 0;  // All spaces share one cache.
-    instance->db().GetIntProperty(Properties::kBlockCacheUsage, &cached);
     return {.disk_bytes = sum(Properties::kTotalSstFilesSize),
-            .buffer_bytes = sum(Properties::kSizeAllMemTables) + cached,
+            .buffer_bytes = sum(Properties::kSizeAllMemTables) + cache_->GetUsage(),
             .index_bytes = sum(Properties::kEstimateTableReadersMem)};
   }
 
+  void ResizeCache(size_t bytes) override { cache_->SetCapacity(bytes); }
   void Tidy() override { current_.get()->MergeSmallFiles(); }
 
   absl::Status Scrub(const Space& space, std::span<const KeyRange> ranges,
@@ -324,6 +325,7 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
   }
 
   const Path folder_;
+  const std::shared_ptr<rocksdb::Cache> cache_;
   const rocksdb::Options options_;
   // Held by whatever changes the set of files other than by flushes and compactions. A checkpoint
   // lists the files first and the write-ahead log after, and would miss an ingestion between them.

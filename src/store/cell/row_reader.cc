@@ -46,13 +46,17 @@ void RowReader::StartRow(RowId id, std::string& wire) const {
 }
 
 bool RowReader::AppendCell(size_t part, std::string_view value, std::string& wire,
-                           std::optional<StoredCell>& first) const {
-  StoredCell cell;
-  if (!ParseCellValue(value, cell)) return false;
-  if (cell.tombstone) return true;
-  if (part == 0) first = cell;
+                           bool& exists) const {
+  std::string_view payload = value;
+  if (std::string_view metadata; !ConsumeSized(payload, metadata)) return false;
+  // A tombstone has no payload, so the metadata of most cells need not be parsed.
+  if (StoredCell cell; payload.empty()) {
+    if (!ParseCellValue(value, cell)) return false;
+    if (cell.tombstone) return true;
+  }
+  exists |= part == 0;
   if (!parts_[part].defaults.empty()) wire.append(parts_[part].defaults);
-  wire.append(cell.payload);
+  wire.append(payload);
   return true;
 }
 
@@ -67,18 +71,20 @@ absl::Status RowReader::Read(const State& state, std::span<const RowId> ids, Vis
     wire.reserve(size);  // The cells' metadata leaves room for the id.
     StartRow(ids[index], wire);
 
-    std::optional<StoredCell> first;
+    StoredCell first;
+    if (!ParseCellValue(values[0], first)) return MalformedCell(ids[index]);
+    bool exists = false;
     for (size_t part = 0; part < values.size(); ++part) {
-      if (!values[part].empty() && !AppendCell(part, values[part], wire, first)) {
+      if (!values[part].empty() && !AppendCell(part, values[part], wire, exists)) {
         return MalformedCell(ids[index]);
       }
     }
-    if (!first.has_value()) return absl::OkStatus();
+    if (!exists) return absl::OkStatus();
     if (filter != nullptr) {
       ASSIGN_OR_RETURN(const bool passes, filter(wire));
       if (!passes) return absl::OkStatus();
     }
-    return visit(index, *first, wire);
+    return visit(index, first, wire);
   };
   return FetchCells(state, *schema_, ids, columns_, assemble);
 }
@@ -111,18 +117,18 @@ absl::StatusOr<bool> RowReader::Scanner::End() const {
 
 absl::StatusOr<bool> RowReader::Scanner::ReadRow() {
   const std::vector<Part>& parts = reader_->parts_;
-  std::optional<StoredCell> first;
+  bool exists = false;
   id_ = cells_.id();
   reader_->StartRow(id_, wire_);
   for (; cells_.valid() && cells_.id() == id_; cells_.Next()) {
     const size_t part = std::ranges::find(parts, cells_.column(), &Part::column) - parts.begin();
-    if (part < parts.size() && !reader_->AppendCell(part, cells_.value(), wire_, first)) {
+    if (part < parts.size() && !reader_->AppendCell(part, cells_.value(), wire_, exists)) {
       return MalformedCell(id_);
     }
   }
   // A failure may have cut this row short.
   if (!cells_.valid()) RETURN_IF_ERROR(cells_.status());
-  if (!first.has_value()) return false;
+  if (!exists) return false;
   return filter_ == nullptr ? true : filter_(wire_);
 }
 

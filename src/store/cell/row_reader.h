@@ -84,9 +84,8 @@ class RowReader {
   };
 
   void StartRow(RowId id, std::string& wire) const;
-  // Sets `first` if this is the first column and its cell is live. False if it is malformed.
-  bool AppendCell(size_t part, std::string_view value, std::string& wire,
-                  std::optional<StoredCell>& first) const;
+  // Sets `exists` if this is the first column and its cell is live. False if it is malformed.
+  bool AppendCell(size_t part, std::string_view value, std::string& wire, bool& exists) const;
 
   std::shared_ptr<const Schema> schema_;
   std::vector<int> columns_;

@@ -92,8 +92,14 @@ void Upkeep::RunDue(const Schema& table, Plan& plan, std::stop_token stop) {
 }
 
 void Upkeep::FitCacheToBudget() {
-  const size_t share = store_.budget().rows;
-  store_.cache().SetCapacity(share - std::min<size_t>(store_.engine().usage().index_bytes, share));
+  const Budget budget = store_.budget();
+  const size_t rows =
+      budget.rows - std::min<size_t>(store_.engine().usage().index_bytes, budget.rows);
+  store_.cache().SetCapacity(rows);
+  if (!store_.options().background_maintenance) return;
+  // The block cache borrows half of what the row cache leaves, until the next round.
+  const size_t unused = rows - std::min<size_t>(store_.cache().usage().bytes, rows);
+  store_.engine().ResizeCache(budget.blocks + unused / 2);
 }
 
 }  // namespace rowloom::store

@@ -10,11 +10,32 @@
 
 namespace rowloom::store {
 
+namespace {
+
+using std::chrono::steady_clock;
+
+// Going to sleep and being woken costs about this much, and more than a commit that does not sync.
+constexpr std::chrono::nanoseconds kLongestSpin = std::chrono::microseconds(25);
+constexpr std::chrono::nanoseconds kLongestGathering = std::chrono::milliseconds(1);
+// With no sync to share, a group saves only a write to the log and a snapshot.
+constexpr std::chrono::nanoseconds kLongestUnsyncedGathering = std::chrono::microseconds(3);
+
+template <typename Condition>
+bool SpinUntil(std::chrono::nanoseconds longest, Condition holds) {
+  if (holds()) return true;
+  for (const auto end = steady_clock::now() + longest; steady_clock::now() < end;) {
+    if (holds()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 struct Writer::Request {
   std::span<const CellWrite> writes;
   absl::Status status;
   Written written;
-  bool done = false;  // Guarded by queue_mutex_.
+  std::atomic<bool> done = false;  // Set under queue_mutex_. Its owner may then leave at once.
 };
 
 Writer::Writer(Store& store, uint64_t head)
@@ -25,32 +46,44 @@ Writer::Writer(Store& store, uint64_t head)
 
 absl::StatusOr<Writer::Written> Writer::Write(std::span<const CellWrite> writes) {
   Request request{.writes = writes};
-  if (store_.options().durability == Durability::kSynced) {
-    JoinGroup(request);
-  } else {  // With no sync to share, a commit costs less than waking the others of a group.
-    Request* const alone = &request;
-    CommitGroup({&alone, 1});
-  }
+  if (AwaitTurn(request)) LeadGroup();
   if (!request.status.ok()) return request.status;
   return request.written;
 }
 
-void Writer::JoinGroup(Request& request) {
-  using std::chrono::steady_clock;
+bool Writer::AwaitTurn(Request& request) {
   std::unique_lock lock(queue_mutex_);
   queue_.push_back(&request);
+  queued_ = queue_.size();
   if (has_leader_ && queue_.size() == busy_writers_) all_arrived_.notify_one();
-  group_done_.wait(lock, [&] { return request.done || !has_leader_; });
-  if (request.done) return;
-
-  // Writers that the last commit released are about to come back. Without a short wait for them,
-  // two halves would take turns, and each sync would serve half as many.
+  const auto released = [&] { return request.done || !has_leader_; };
+  if (has_leader_ && commit_time_ < kLongestSpin) {
+    lock.unlock();
+    SpinUntil(kLongestSpin, released);
+    if (request.done) return false;
+    lock.lock();
+  }
+  group_done_.wait(lock, released);
+  if (request.done) return false;
   has_leader_ = true;
-  constexpr std::chrono::nanoseconds kLongestWait = std::chrono::milliseconds(1);
-  all_arrived_.wait_for(lock, std::min(commit_time_ / 2, kLongestWait),
-                        [&] { return queue_.size() >= busy_writers_; });
+  return true;
+}
+
+void Writer::LeadGroup() {
+  // Writers that the last commit released are about to come back. Without a short wait for them,
+  // two halves would take turns, and each commit would serve half as many.
+  const bool syncs = store_.options().durability == Durability::kSynced;
+  const auto patience =
+      std::min(commit_time_ / 2, syncs ? kLongestGathering : kLongestUnsyncedGathering);
+  const auto all_here = [&] { return queued_ >= busy_writers_; };
+  const bool gathered = SpinUntil(std::min(patience, kLongestSpin), all_here);
+  std::unique_lock lock(queue_mutex_);
+  if (!gathered && patience > kLongestSpin) {
+    all_arrived_.wait_for(lock, patience - kLongestSpin, all_here);
+  }
   const absl::InlinedVector<Request*, 16> group(queue_.begin(), queue_.end());
   queue_.clear();
+  queued_ = 0;
 
   lock.unlock();
   const steady_clock::time_point start = steady_clock::now();

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -48,18 +49,21 @@ class Writer {
   friend class Watch;
   struct Request;
 
-  void JoinGroup(Request& request);
+  // Queues the request. False once another writer has committed it, and true if this one must.
+  bool AwaitTurn(Request& request);
+  void LeadGroup();
   void CommitGroup(std::span<Request* const> group);
 
   Store& store_;
   Sequencer sequencer_;
   Watches watches_;
 
-  std::mutex queue_mutex_;  // Guards the rest.
+  std::mutex queue_mutex_;  // Held to change the rest. The leader may read it all without.
   std::condition_variable group_done_;
   std::condition_variable all_arrived_;
   std::vector<Request*> queue_;
-  bool has_leader_ = false;
+  std::atomic<size_t> queued_ = 0;
+  std::atomic<bool> has_leader_ = false;
   size_t busy_writers_ = 0;  // As of the last commit: those in it, and those that waited for it.
   std::chrono::nanoseconds commit_time_{0};  // Of the last one.
 };
