@@ -128,6 +128,10 @@ class OnTransactionDb : public ByHand {
     };
   }
 
+  void ScanOneRow() override {
+    Scan(1, [](rocksdb::Iterator& /*cells*/) { return 0; });
+  }
+
   uint64_t Export(ExportForm form, int threads) override {
     return Scan(threads, [&](rocksdb::Iterator& cells) {
       Video cell;

@@ -51,6 +51,10 @@ class Contender {
   // Reads each row into a message.
   virtual Job NewReader() = 0;
 
+  // Scans one row, for which Rowloom must first sort the writes in its buffer. So a run that ends
+  // with it leaves no more work undone than the other side's does.
+  virtual void ScanOneRow() = 0;
+
   // Goes through every row on that many threads. Returns their number.
   virtual uint64_t Export(ExportForm form, int threads) = 0;
 };

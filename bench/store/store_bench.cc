@@ -185,12 +185,14 @@ void RegisterOperations(Case job, Contender::Job (Contender::*new_job)(), size_t
       const int seed = static_cast<int>(std::hash<std::string>()(job.name)) + repetition;
       return [=, &contender = *(arena.*member),
               drawn = DrawIds(lists * threads, size, job.data.rows, ids, seed)] {
-        return SumOverThreads(threads, [&](int thread) {
+        const uint64_t sum = SumOverThreads(threads, [&](int thread) {
           const Contender::Job run = (contender.*new_job)();
           uint64_t digest = 0;
           for (size_t i = 0; i < lists; ++i) digest += run(drawn[thread * lists + i]);
           return digest;
         });
+        contender.ScanOneRow();
+        return sum;
       };
     };
   };
@@ -253,6 +255,9 @@ void RegisterMatrix(const std::function<void(size_t size, Ids ids, int threads)>
       RegisterOperations({.name = "unsynced update", .data = data, .rows = 24'000},
                          &Contender::NewUpdater, size, ids, threads);
     });
+    // Long enough to fill write buffers, so flushes and compactions run beside it.
+    RegisterOperations({.name = "sustained update", .data = data, .rows = 1'000'000},
+                       &Contender::NewUpdater, 100, Ids::kUniform, 1);
     RegisterMatrix([&](size_t size, Ids ids, int threads) {
       const size_t rows = size == 1 ? 200 + 100 * threads : 9600;
       RegisterOperations({"synced update", data, Durability::kSynced, rows}, &Contender::NewUpdater,

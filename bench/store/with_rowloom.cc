@@ -56,6 +56,11 @@ class WithRowloom : public Contender {
     };
   }
 
+  void ScanOneRow() override {
+    videos_.ScanBytes([](RowId /*id*/, std::string_view /*row*/) { return false; }).IgnoreError();
+    videos_.Changes(videos_.database().position()).Next().value();
+  }
+
   uint64_t Export(ExportForm form, int threads) override {
     const View<Video> view = OpenView(videos_).value();
     const std::vector<ScanOptions> parts = view.Split(threads).value();

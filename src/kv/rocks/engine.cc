@@ -16,6 +16,7 @@
 #include "base/hash.h"
 #include "kv/rocks/instance.h"
 #include "kv/rocks/scrub.h"
+#include "kv/rocks/write_buffer.h"
 
 namespace rowloom::kv {
 namespace {
@@ -45,8 +46,7 @@ rocksdb::Options Tuned(const RocksOptions& ours, std::shared_ptr<rocksdb::Cache>
   options.allow_fallocate = false;  // It would claim 70 MB at each open's first write.
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kLZ4Compression;
-  options.memtable_whole_key_filtering = true;
-  options.memtable_prefix_bloom_size_ratio = 0.02;
+  options.memtable_factory = NewWriteBufferFactory(options.write_buffer_size);
   options.max_open_files = 512;  // Half of a process's usual limit.
   options.max_file_opening_threads = 1;
   options.info_log = std::make_shared<NoLog>();

@@ -61,12 +61,12 @@ bool Reads(const Schema& schema, const store::ViewSchema& view, const store::Col
          });
 }
 
-enum class Admission { kErase, kReadmit };
+enum class Verdict { kErase, kReadmit };
 
-absl::Status SetErased(TableAlone& table, const std::vector<RowId>& ids, Admission admission) {
+absl::Status SetErased(TableAlone& table, const std::vector<RowId>& ids, Verdict verdict) {
   return table.Edit([&](Schema& schema, Gate& gate) {
     auto erased = std::make_shared<std::vector<RowId>>();
-    if (admission == Admission::kErase) {
+    if (verdict == Verdict::kErase) {
       std::ranges::set_union(*schema.erased, ids, std::back_inserter(*erased));
     } else {
       std::ranges::set_difference(*schema.erased, ids, std::back_inserter(*erased));
@@ -75,8 +75,7 @@ absl::Status SetErased(TableAlone& table, const std::vector<RowId>& ids, Admissi
     for (const RowId id : ids) {
       std::string key = store::TablePrefix(store::MetaKey::kErased, schema.name);
       AppendBigEndian64(key, store::KeyOrder(id));
-      gate.StageMeta(std::move(key),
-                     admission == Admission::kErase ? std::optional("") : std::nullopt);
+      gate.StageMeta(std::move(key), verdict == Verdict::kErase ? std::optional("") : std::nullopt);
     }
     return absl::OkStatus();
   });
@@ -135,7 +134,7 @@ absl::Status EraseRows(const TableHandle& table, std::span<const RowId> ids,
                        absl::Duration timeout) {
   ASSIGN_OR_RETURN(TableAlone alone, TableAlone::Of(table));
   const std::vector<RowId> distinct = Distinct(ids);
-  RETURN_IF_ERROR(SetErased(alone, distinct, Admission::kErase));
+  RETURN_IF_ERROR(SetErased(alone, distinct, Verdict::kErase));
   RETURN_IF_ERROR(FinishDrops(alone.store, *alone.schema, {}));
   RETURN_IF_ERROR(table.Delete(distinct).status());
   return alone.store.engine().Scrub(*alone.schema->home->space, RangesOf(distinct),
@@ -144,7 +143,7 @@ absl::Status EraseRows(const TableHandle& table, std::span<const RowId> ids,
 
 absl::Status ReadmitRows(const TableHandle& table, std::span<const RowId> ids) {
   ASSIGN_OR_RETURN(TableAlone alone, TableAlone::Of(table));
-  return SetErased(alone, Distinct(ids), Admission::kReadmit);
+  return SetErased(alone, Distinct(ids), Verdict::kReadmit);
 }
 
 }  // namespace rowloom

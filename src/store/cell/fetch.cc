@@ -8,7 +8,6 @@
 #include "absl/container/inlined_vector.h"
 #include "base/status.h"
 #include "store/cell/cell.h"
-#include "store/cell/row_cache.h"
 
 namespace rowloom::store {
 namespace {
@@ -43,7 +42,8 @@ absl::Status ReadFromEngine(const State& state, const Schema& table, std::span<c
 }
 
 absl::Status FetchFew(const State& state, const Schema& table, std::span<const RowId> ids,
-                      size_t first_index, std::span<const int> columns, CellsVisitor visit) {
+                      size_t first_index, std::span<const int> columns, Admission admission,
+                      CellsVisitor visit) {
   absl::FixedArray<PackedRow, kRowsAtOnce> cached(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
     cached[i] = state.cache->Find(*table.home, ids[i], state.tick);
@@ -64,7 +64,7 @@ absl::Status FetchFew(const State& state, const Schema& table, std::span<const R
   absl::FixedArray<std::string, 1> packed(missed.size());
   if (!missed.empty()) RETURN_IF_ERROR(ReadFromEngine(state, table, missed_ids, columns, packed));
   for (size_t i = 0; i < missed.size(); ++i) {
-    state.cache->Fill(*table.home, missed_ids[i], state.tick, packed[i]);
+    state.cache->Fill(*table.home, missed_ids[i], state.tick, packed[i], admission);
     UnpackCells(packed[i], columns, values(missed[i]));
   }
   for (size_t i = 0; i < ids.size(); ++i) RETURN_IF_ERROR(visit(first_index + i, values(i)));
@@ -74,10 +74,10 @@ absl::Status FetchFew(const State& state, const Schema& table, std::span<const R
 }  // namespace
 
 absl::Status FetchCells(const State& state, const Schema& table, std::span<const RowId> ids,
-                        std::span<const int> columns, CellsVisitor visit) {
+                        std::span<const int> columns, Admission admission, CellsVisitor visit) {
   for (size_t first = 0; first < ids.size(); first += kRowsAtOnce) {
     const auto few = ids.subspan(first, std::min(kRowsAtOnce, ids.size() - first));
-    RETURN_IF_ERROR(FetchFew(state, table, few, first, columns, visit));
+    RETURN_IF_ERROR(FetchFew(state, table, few, first, columns, admission, visit));
   }
   return absl::OkStatus();
 }

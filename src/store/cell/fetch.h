@@ -5,6 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "store/cell/row_cache.h"
 #include "store/state.h"
 
 namespace rowloom::store {
@@ -17,6 +18,6 @@ using CellsVisitor =
 // Visits each of the rows in order, from the row cache where it can, and fills the cache with the
 // rest. The columns are distinct.
 absl::Status FetchCells(const State& state, const Schema& table, std::span<const RowId> ids,
-                        std::span<const int> columns, CellsVisitor visit);
+                        std::span<const int> columns, Admission admission, CellsVisitor visit);
 
 }  // namespace rowloom::store

@@ -156,15 +156,16 @@ PackedRow RowCache::Find(const TableHome& table, RowId id, uint64_t tick) {
   return slot->second.row;
 }
 
-void RowCache::Fill(const TableHome& table, RowId id, uint64_t tick, std::string_view packed) {
+void RowCache::Fill(const TableHome& table, RowId id, uint64_t tick, std::string_view packed,
+                    Admission admission) {
   Shard& shard = ShardOf(id);
   const std::lock_guard lock(shard.mutex);
   if (shard.last_write > tick || table.loaded_at.load() > tick) return;
-  // A full shard takes few of the rows that it is offered. One that is read often still gets in
-  // soon, and the many that are read once mostly cost nothing.
   constexpr uint64_t kOffersPerAdmission = 8;
   const bool is_full = shard.bytes + packed.size() + kEntryOverhead > shard_capacity_;
-  if (is_full && ++shard.offers % kOffersPerAdmission != 0) return;
+  if (is_full && admission == Admission::kSometimes && ++shard.offers % kOffersPerAdmission != 0) {
+    return;
+  }
   shard.Store(table, id, tick, packed, shard_capacity_);
 }
 

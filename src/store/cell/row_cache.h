@@ -32,6 +32,14 @@ struct PackedRow {
   size_t size = 0;
 };
 
+// Whether a full cache makes room for a row that was read.
+enum class Admission {
+  // One that is read often still gets in soon, and the many that are read once mostly cost nothing.
+  kSometimes,
+  // For a cell that may be about to be compared and swapped, which the committer will read again.
+  kAlways,
+};
+
 // An entry is true from some state's tick up to the latest state, because the committer writes
 // through it before it publishes. So it serves snapshots too, back to that tick. Thread-safe.
 class RowCache {
@@ -52,7 +60,8 @@ class RowCache {
   // What is known of the row at that tick, which may be nothing.
   PackedRow Find(const TableHome& table, RowId id, uint64_t tick);
   // Offers cells that were read at that tick. They are ignored if they may have changed since.
-  void Fill(const TableHome& table, RowId id, uint64_t tick, std::string_view packed);
+  void Fill(const TableHome& table, RowId id, uint64_t tick, std::string_view packed,
+            Admission admission);
   // For the committer, with the tick of the state that it is about to publish.
   void Write(const TableHome& table, RowId id, uint64_t tick, std::string_view packed);
 

@@ -86,7 +86,8 @@ absl::Status RowReader::Read(const State& state, std::span<const RowId> ids, Vis
     }
     return visit(index, first, wire);
   };
-  return FetchCells(state, *schema_, ids, columns_, assemble);
+  const Admission admission = columns_.size() == 1 ? Admission::kAlways : Admission::kSometimes;
+  return FetchCells(state, *schema_, ids, columns_, admission, assemble);
 }
 
 RowReader::Scanner::Scanner(const RowReader& reader, const State& state, RowId first, RowId last)

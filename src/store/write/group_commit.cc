@@ -98,7 +98,8 @@ absl::Status GroupCommit::StageCell(const Schema& table, const CellWrite& write,
     const std::string_view value = *staged;
     RETURN_IF_ERROR(decide(0, {&value, 1}));
   } else {
-    RETURN_IF_ERROR(FetchCells(gate_.state(), table, {&write.id, 1}, {&column, 1}, decide));
+    RETURN_IF_ERROR(FetchCells(gate_.state(), table, {&write.id, 1}, {&column, 1},
+                               Admission::kSometimes, decide));
   }
   if (cell.outcome != Outcome::kRefused) cells_.push_back(std::move(cell));
   return absl::OkStatus();
