@@ -55,6 +55,9 @@ class History {
     if (action < 82) {
       ASSERT_OK(PurgeTombstones(videos_, absl::InfiniteFuture()));
     }
+    if (action == 82) {
+      ASSERT_OK(Maintain(db_));
+    }
     Read(ids);
   }
 

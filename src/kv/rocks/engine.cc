@@ -250,7 +250,16 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
     // Ingested files bypass the log, and could otherwise outlive an earlier unsynced write.
     RETURN_IF_ERROR(instance->Change([&] { return instance->db().SyncWAL(); }));
     if (families.empty()) return absl::OkStatus();
-    return instance->Change([&] { return instance->db().IngestExternalFiles(families); });
+    return instance->Change([&] {
+      // RocksDB can look at its write buffer again before the flush that it waited for shows. It
+      // then changes nothing, and asks for another try.
+      constexpr int kMostTries = 100;
+      rocksdb::Status status = instance->db().IngestExternalFiles(families);
+      for (int tries = 1; status.IsTryAgain() && tries < kMostTries; ++tries) {
+        status = instance->db().IngestExternalFiles(families);
+      }
+      return status;
+    });
   }
 
   uint64_t Weigh(const Space& space, const KeyRange& range) override {
@@ -278,10 +287,14 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
   }
 
   void ResizeCache(size_t bytes) override { cache_->SetCapacity(bytes); }
-  void Tidy() override { current_.get()->MergeSmallFiles(); }
+  void Tidy() override {
+    const std::unique_lock lock(rewrite_mutex_, std::try_to_lock);
+    if (lock.owns_lock()) current_.get()->MergeSmallFiles();
+  }
 
   absl::Status Scrub(const Space& space, std::span<const KeyRange> ranges,
                      Deadline deadline) override {
+    const std::lock_guard lock(rewrite_mutex_);
     return ScrubFiles(*current_.get(), space, ranges, deadline);
   }
 
@@ -332,6 +345,7 @@ class RocksEngine : public Engine, public std::enable_shared_from_this<RocksEngi
   std::mutex files_mutex_;
   std::deque<RocksSpace> spaces_;  // Guarded by files_mutex_.
   std::weak_ptr<HeldFiles> held_;  // Guarded by files_mutex_.
+  std::mutex rewrite_mutex_;       // One compaction of our own at a time.
   CurrentInstance current_;
 };
 

@@ -139,8 +139,6 @@ absl::Status Instance::Flush() const {
 void Instance::MergeSmallFiles() const {
   constexpr uint64_t kSmallBytes = uint64_t{1} << 20;
   constexpr size_t kWorthMerging = 16;
-  rocksdb::CompactionOptions options;
-  options.compression = options_.compression;
   for (rocksdb::ColumnFamilyHandle* family : Families()) {
     rocksdb::ColumnFamilyMetaData stored;
     db_->GetColumnFamilyMetaData(family, &stored);
@@ -151,14 +149,26 @@ void Instance::MergeSmallFiles() const {
           neighbours.push_back(level.files[i].name);
           continue;
         }
-        // It gives way to a compaction that has taken one of the files.
-        if (neighbours.size() >= kWorthMerging && !fence_->closed()) {
-          db_->CompactFiles(options, family, neighbours, level.level).PermitUncheckedError();
-        }
+        if (neighbours.size() >= kWorthMerging) Merge(family, neighbours, level.level);
         neighbours.clear();
       }
     }
   }
+}
+
+// RocksDB 7.8 may move another file in between these while they are merged, and then aborts. So it
+// starts no compaction meanwhile. The merge gives way to one that is running already.
+void Instance::Merge(rocksdb::ColumnFamilyHandle* family, const std::vector<std::string>& files,
+                     int level) const {
+  const auto hold_compactions = [&](bool held) {
+    const std::string value = held ? "true" : "false";
+    return Change([&] { return db_->SetOptions(family, {{"disable_auto_compactions", value}}); });
+  };
+  if (!hold_compactions(true).ok()) return;
+  rocksdb::CompactionOptions options;
+  options.compression = options_.compression;
+  db_->CompactFiles(options, family, files, level).PermitUncheckedError();
+  hold_compactions(false).IgnoreError();  // After a failure, the next instance starts afresh.
 }
 
 std::vector<rocksdb::ColumnFamilyHandle*> Instance::Families() const {

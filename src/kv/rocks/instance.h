@@ -59,10 +59,13 @@ class Instance {
   absl::Status Flush() const;
   // RocksDB never merges files whose keys do not overlap, as those of ascending ids and of the
   // change log do not. Each small load, and each short-lived open, would leave some for good.
+  // For one thread at a time.
   void MergeSmallFiles() const;
 
  private:
   std::vector<rocksdb::ColumnFamilyHandle*> Families() const;
+  void Merge(rocksdb::ColumnFamilyHandle* family, const std::vector<std::string>& files,
+             int level) const;
 
   std::shared_ptr<HeldFiles> held_;
   const std::shared_ptr<Fence> fence_;

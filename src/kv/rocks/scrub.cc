@@ -39,6 +39,7 @@ absl::Status ScrubFiles(const Instance& instance, const Space& space,
   }));
 
   rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = true;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
   for (const KeyRange& range : ranges) {
     const rocksdb::Slice first = range.first;
