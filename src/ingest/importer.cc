@@ -8,12 +8,14 @@
 #include "format/inference.h"
 #include "format/limits.h"
 #include "store/access.h"
+#include "store/schema/evolve.h"
 
 namespace rowloom::ingest {
 namespace {
 
+using store::kDefaultColumn;
+
 constexpr std::string_view kDefaultId = "id";
-constexpr std::string_view kDefaultColumn = "main";
 
 // One thread reads and adds, and cannot keep more than these busy.
 constexpr int kMaxWorkers = 4;

@@ -25,7 +25,8 @@ TableOptions WithDefaults(TableOptions options, const Schema& old, const RecordT
     return field == nullptr ? "" : field->name;
   };
   if (options.id_field.empty()) options.id_field = name_in_type(old.id_field);
-  if (!options.columns.empty() || (old.columns.size() == 1 && old.columns[0].name == "main")) {
+  if (!options.columns.empty() ||
+      (old.columns.size() == 1 && old.columns[0].name == kDefaultColumn)) {
     return options;
   }
   for (const ColumnSchema& column : old.columns) {

@@ -15,6 +15,7 @@ namespace rowloom {
 namespace {
 
 using store::Access;
+using store::Distinct;
 using store::Gate;
 using store::Schema;
 
@@ -37,12 +38,6 @@ struct TableAlone {
   std::shared_ptr<const Schema> schema;
   std::unique_ptr<store::Watch> watch;
 };
-
-std::vector<RowId> Distinct(std::span<const RowId> ids) {
-  store::IdCollector distinct;
-  for (const RowId id : ids) distinct.Add(id);
-  return std::move(distinct).Take();
-}
 
 // Whether the view names the column, or filters by one of its fields.
 bool Reads(const Schema& schema, const store::ViewSchema& view, const store::ColumnSchema& column) {

@@ -120,11 +120,9 @@ absl::StatusOr<Position> WritesHandle::Write(RowId id, const google::protobuf::M
 
 absl::StatusOr<Position> WritesHandle::Delete(std::span<const RowId> ids,
                                               const WriteOptions& options) const {
-  store::IdCollector distinct;
-  for (const RowId id : ids) distinct.Add(id);
   store::CellWrites writes;
   writes.reserve(ids.size());
-  for (const RowId id : std::move(distinct).Take()) {
+  for (const RowId id : store::Distinct(ids)) {
     RETURN_IF_ERROR(binding()->Prepare(id, nullptr, nullptr, options, writes));
   }
   return Commit(*binding(), writes);

@@ -15,10 +15,7 @@ bool Admits(const Guard& guard, const std::optional<StoredCell>& old) {
   if (guard.never_written && old.has_value()) return false;
   if (guard.version.has_value() && !(live && old->version == guard.version)) return false;
   if (guard.payload.has_value() && !(live && old->payload == guard.payload)) return false;
-  if (guard.source_version.has_value() && old.has_value() &&
-      old->source_version >= guard.source_version) {
-    return false;
-  }
+  if (IsSuperseded(guard, old)) return false;
   return !guard.written_before.has_value() || !old.has_value() ||
          old->write_time < *guard.written_before;
 }

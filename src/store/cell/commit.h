@@ -36,6 +36,12 @@ struct Guard {
   std::optional<int64_t> written_before;  // Also holds for a cell that was never written.
 };
 
+// Whether the cell has seen the guard's source version, or a later one.
+inline bool IsSuperseded(const Guard& guard, const std::optional<StoredCell>& old) {
+  return guard.source_version.has_value() && old.has_value() &&
+         old->source_version >= guard.source_version;
+}
+
 // What a changed cell records of its commit.
 struct Stamp {
   uint64_t version = 0;

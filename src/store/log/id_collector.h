@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "rowloom/position.h"
@@ -34,5 +35,12 @@ class IdCollector {
   std::vector<RowId> ids_;
   size_t distinct_ = 0;
 };
+
+// Ascending.
+inline std::vector<RowId> Distinct(std::span<const RowId> ids) {
+  IdCollector distinct;
+  for (const RowId id : ids) distinct.Add(id);
+  return std::move(distinct).Take();
+}
 
 }  // namespace rowloom::store

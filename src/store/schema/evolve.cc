@@ -12,7 +12,6 @@
 namespace rowloom::store {
 namespace {
 
-constexpr std::string_view kDefaultColumn = "main";
 constexpr std::string_view kDefaultIdField = "id";
 
 bool CanHoldIds(const Field& field) {

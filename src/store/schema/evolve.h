@@ -14,6 +14,9 @@
 
 namespace rowloom::store {
 
+// The one column of a table that declares none.
+inline constexpr std::string_view kDefaultColumn = "main";
+
 struct ColumnRequest {
   std::string name;
   std::vector<int> fields;

@@ -11,10 +11,7 @@ namespace {
 
 std::string_view WhyRefused(const Guard& guard, const std::optional<StoredCell>& old) {
   if (guard.absent && old.has_value() && !old->tombstone) return "already exists";
-  if (guard.source_version.has_value() && old.has_value() &&
-      old->source_version >= guard.source_version) {
-    return "has seen that source version, or a later one";
-  }
+  if (IsSuperseded(guard, old)) return "has seen that source version, or a later one";
   return "is not as the condition expects";
 }
 
